@@ -1,0 +1,10 @@
+"""Students' text, made safe to print."""
+
+import re
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text with nothing in it that a terminal would act on, or that UTF-8 cannot hold."""
+    return _CONTROL.sub("\ufffd", text.replace("\t", "    "))

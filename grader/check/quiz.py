@@ -1,0 +1,135 @@
+"""An exercise as data: calls to make, and what right and known wrong answers give on them."""
+
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from grader.check import judges, plain
+from grader.check.calls import Outcome
+from grader.check.errors import Unfit
+from grader.check.judges import Args, Judge
+
+
+@dataclass(frozen=True)
+class Trial:
+    title: str
+    args: Args
+    expected: Any
+    hidden: bool = False
+
+    @functools.cached_property
+    def encoded_args(self) -> Any:
+        return plain.encode(self.args)
+
+    @functools.cached_property
+    def size(self) -> int:
+        return sum(np.size(a) if isinstance(a, np.ndarray) else 1 for a in self.args)
+
+
+@dataclass(frozen=True)
+class Observation:
+    """An outcome as its judge sees it: a view, or else the reason why there is none."""
+
+    kind: Literal["view", "unfit", "raised"]
+    content: Any
+    overwritten: bool = False
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    id: str
+    hint: str
+    observations: Sequence[Observation]
+
+
+@dataclass(frozen=True)
+class Quiz:
+    name: str
+    judge: Judge
+    trials: Sequence[Trial]
+    needs: Sequence[str]
+    forbidden: str
+    # Both are worked out only when an answer is wrong.
+    mistakes: Callable[[], Sequence[KnownMistake]]
+    constant_passes: Callable[[], int] = int
+
+    def collect(self, call: Callable[[Trial], Outcome]) -> list[Outcome]:
+        """The outcome of each trial, up to one after which there is no point in going on."""
+        outcomes = []
+        for trial in self.trials:
+            outcomes.append(call(trial))
+            if outcomes[-1].ending in ("timeout", "crashed"):
+                break
+        return outcomes
+
+    def freeze(self) -> dict[str, Any]:
+        return {
+            "judge": judges.freeze(self.judge),
+            "needs": list(self.needs),
+            "forbidden": self.forbidden,
+            "trials": [plain.encode([t.title, t.args, t.expected]) for t in self.trials],
+            "mistakes": [
+                [m.id, m.hint, [plain.encode(list(vars(o).values())) for o in m.observations]]
+                for m in self.mistakes()
+            ],
+        }
+
+    @classmethod
+    def thaw(cls, name: str, frozen: dict[str, Any]) -> "Quiz":
+        def mistakes() -> list[KnownMistake]:
+            return [
+                KnownMistake(mistake, hint, [Observation(*plain.decode(o)) for o in observations])
+                for mistake, hint, observations in frozen["mistakes"]
+            ]
+
+        trials = [Trial(*plain.decode(trial)) for trial in frozen["trials"]]
+        judge = judges.thaw(frozen["judge"])
+        return cls(name, judge, trials, frozen["needs"], frozen["forbidden"], mistakes)
+
+
+def observe(judge: Judge, args: Args, outcome: Outcome) -> Observation:
+    if outcome.ending != "returned":
+        return Observation("raised", [outcome.error_type, outcome.message.partition("\n")[0]])
+    try:
+        with np.errstate(all="ignore"):
+            return Observation("view", judge.view(args, outcome.value), outcome.overwritten)
+    except Unfit as error:
+        return Observation("unfit", str(error), outcome.overwritten)
+
+
+def value_fault(judge: Judge, trial: Trial, seen: Observation) -> str | None:
+    if seen.kind == "view":
+        with np.errstate(all="ignore"):
+            return judge.fault(trial.args, trial.expected, seen.content)
+    return seen.content if seen.kind == "unfit" else seen.content[1]
+
+
+def matching_mistakes(quiz: Quiz, observations: Sequence[Observation]) -> Iterable[KnownMistake]:
+    """The known mistakes that behave as the answer did on every trial."""
+    for mistake in quiz.mistakes():
+        always_raises = all(known.kind == "raised" for known in mistake.observations)
+        if all(
+            _same(quiz.judge, trial, known, seen, always_raises)
+            for trial, known, seen in zip(
+                quiz.trials, mistake.observations, observations, strict=True
+            )
+        ):
+            yield mistake
+
+
+def _same(judge: Judge, trial: Trial, known: Observation, seen: Observation, exact: bool) -> bool:
+    if known.kind != seen.kind or (known.overwritten and not seen.overwritten):
+        return False
+    if known.kind == "view":
+        with np.errstate(all="ignore"):
+            # Rounding can hide a fault from `alike`, such as an entry of -1e-16.
+            return judge.alike(trial.args, known.content, seen.content) and (
+                value_fault(judge, trial, known) is None
+            ) == (value_fault(judge, trial, seen) is None)
+    # An exception's type alone is evidence only beside values that match.
+    if known.kind == "raised" and not exact:
+        return bool(known.content[0] == seen.content[0])
+    return bool(known.content == seen.content)

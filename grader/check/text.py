@@ -1,0 +1,46 @@
+"""Values as a student would write or describe them."""
+
+from typing import Any
+
+import numpy as np
+
+from grader.check.plain import Opaque
+
+MAX_SHOWN_ENTRIES = 48
+MAX_SHOWN_CHARACTERS = 900
+
+
+def show(value: Any, digits: int = 4) -> str:
+    text = _show(value, digits)
+    return text if len(text) <= MAX_SHOWN_CHARACTERS else text[:MAX_SHOWN_CHARACTERS] + "…"
+
+
+def _show(value: Any, digits: int) -> str:
+    if isinstance(value, np.ndarray | np.generic):
+        if value.size > MAX_SHOWN_ENTRIES or not value.size:
+            return f"<array of shape {value.shape}>"
+        return _show(value.tolist(), digits)
+    if isinstance(value, list | tuple):
+        more = ", …" if len(value) > MAX_SHOWN_ENTRIES else ""
+        return f"[{', '.join(_show(item, digits) for item in value[:MAX_SHOWN_ENTRIES])}{more}]"
+    if isinstance(value, dict):
+        items = list(value.items())[:MAX_SHOWN_ENTRIES]
+        return "{" + ", ".join(f"{key!r}: {_show(item, digits)}" for key, item in items) + "}"
+    if isinstance(value, float):
+        whole = value.is_integer() and abs(value) < 1e15
+        return str(int(value)) if whole else f"{value:.{digits}g}"
+    return repr(value)
+
+
+def describe(value: Any) -> str:
+    if value is None:
+        return "nothing (None)"
+    if isinstance(value, np.ndarray):
+        return f"an array of shape {value.shape}" if value.ndim else "a single number"
+    if isinstance(value, Opaque):
+        return f"an object of type {value.type_name}"
+    if isinstance(value, int | float | complex):
+        return f"the number {show(value)}"
+    if isinstance(value, list):
+        return f"the sequence {show(value[:6])}" + (" and more" if len(value) > 6 else "")
+    return {str: "a string", dict: "a dictionary"}.get(type(value), "a sympy expression")

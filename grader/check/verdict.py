@@ -1,0 +1,123 @@
+"""From an answer's outcomes to its verdict. The local check and the suites both end here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from grader.check.calls import Outcome
+from grader.check.patterns import describe_pattern, is_constant
+from grader.check.quiz import Observation, Quiz, matching_mistakes, observe, value_fault
+from grader.check.text import show
+
+Status = Literal["correct", "partial", "wrong", "error", "timeout", "missing"]
+
+MOST_FOR_A_WRONG_ANSWER = 0.75
+SHARE_IF_ARGUMENT_OVERWRITTEN = 0.5
+_LIBRARY_NAMES = {"sklearn": "scikit-learn"}
+_OVERWRITTEN = (
+    "The function overwrites an array that it was given, which spoils the caller's data. "
+    "Look for `+=`, `*=` or `a[...] =` on an argument."
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    exercise: str
+    status: Status
+    fraction: float = 0.0
+    case: str = ""
+    call: str = ""
+    expected: str = ""
+    got: str = ""
+    problem: str = ""
+    hint: str = ""
+    diagnosis: str = ""
+    notes: tuple[str, ...] = ()
+    picture: str = field(default="", repr=False)
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "correct"
+
+    def noting(self, note: str) -> "Verdict":
+        return replace(self, notes=(*self.notes, note))
+
+
+def assess(quiz: Quiz, outcomes: Sequence[Outcome]) -> Verdict:
+    name, last = quiz.name, outcomes[-1]
+    if any(outcome.delegated for outcome in outcomes):
+        library = _LIBRARY_NAMES.get(quiz.forbidden, quiz.forbidden)
+        problem = f"This answer hands the work to {library}, which the statement rules out."
+        return Verdict(name, "wrong", problem=problem, diagnosis=f"uses_{quiz.forbidden}")
+    if last.ending in ("timeout", "crashed"):
+        trial = quiz.trials[len(outcomes) - 1]
+        status: Status = "timeout" if last.ending == "timeout" else "error"
+        call = quiz.judge.show_call(name, trial.args)
+        return Verdict(name, status, case=trial.title, call=call, problem=last.message)
+    if all(outcome.ending == "missing" for outcome in outcomes):
+        return Verdict(name, "missing", problem=last.message)
+
+    seen = [observe(quiz.judge, t.args, o) for t, o in zip(quiz.trials, outcomes, strict=True)]
+    faults = [value_fault(quiz.judge, t, s) for t, s in zip(quiz.trials, seen, strict=True)]
+    pictures = (quiz.judge.picture(o.value) for o in outcomes if o.ending == "returned")
+    picture = next(filter(None, pictures), "")
+    if all(fault is None for fault in faults) and not any(o.overwritten for o in outcomes):
+        return Verdict(name, "correct", 1.0, picture=picture)
+    return replace(_explain(quiz, outcomes, seen, faults), picture=picture)
+
+
+def _explain(
+    quiz: Quiz,
+    outcomes: Sequence[Outcome],
+    seen: Sequence[Observation],
+    faults: Sequence[str | None],
+) -> Verdict:
+    right = [fault is None for fault in faults]
+    overwriting = [i for i, outcome in enumerate(outcomes) if outcome.overwritten]
+    failing = [i for i, ok in enumerate(right) if not ok] or overwriting
+    index = min(failing, key=lambda i: (quiz.trials[i].size, i))
+    trial, outcome = quiz.trials[index], outcomes[index]
+
+    fraction = _fraction(quiz, outcomes, right)
+    if overwriting:
+        fraction *= SHARE_IF_ARGUMENT_OVERWRITTEN
+    returned = outcome.ending == "returned"
+    verdict = Verdict(
+        quiz.name,
+        "partial" if fraction else "wrong" if returned else "error",
+        fraction,
+        case=trial.title,
+        call=quiz.judge.show_call(quiz.name, trial.args),
+        problem=(faults[index] or _OVERWRITTEN) if returned else outcome.message,
+    )
+    if returned and not right[index] and (expected := quiz.judge.show(trial.expected)):
+        viewed = seen[index].kind == "view"
+        got = quiz.judge.show(seen[index].content) if viewed else show(outcome.value)
+        verdict = replace(verdict, expected=expected, got=got)
+    if overwriting and not all(right):
+        verdict = verdict.noting(_OVERWRITTEN)
+
+    mistakes = list(matching_mistakes(quiz, seen))
+    if len(mistakes) == 1:
+        return replace(verdict, hint=mistakes[0].hint, diagnosis=mistakes[0].id)
+    if all(right):
+        return verdict
+    if arrays := [name for name, is_array in outcome.reads.items() if is_array][:4]:
+        verdict = verdict.noting(
+            f"It reads the notebook's variable {', '.join(arrays)}. Did you mean an argument?"
+        )
+    return replace(verdict, hint=describe_pattern(quiz.trials, outcomes, seen, right))
+
+
+def _fraction(quiz: Quiz, outcomes: Sequence[Outcome], right: Sequence[bool]) -> float:
+    """The share of hidden trials passed, beyond those that the best constant would pass."""
+    if all(right):
+        return 1.0
+    hidden = [i for i, trial in enumerate(quiz.trials) if trial.hidden]
+    passed = sum(right[i] for i in hidden)
+    if not passed or is_constant([outcomes[i] for i in hidden]):
+        return 0.0
+    free = quiz.constant_passes()
+    if passed <= free:
+        return 0.0
+    return min(MOST_FOR_A_WRONG_ANSWER, (passed - free) / (len(hidden) - free))

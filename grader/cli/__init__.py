@@ -1,0 +1,40 @@
+"""The `ksvm` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import sys
+
+import click
+
+from grader.check.errors import UserError
+from grader.cli import authoring
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="kernelsvm-course")
+def ksvm() -> None:
+    """A course on the kernel trick that marks itself."""
+
+
+for command in (authoring.build, authoring.audit):
+    ksvm.add_command(command)
+
+
+def main() -> None:
+    try:
+        sys.exit(ksvm(standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.ClickException as error:
+        _fail(error.format_message())
+    except UserError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+    except click.Abort:
+        _fail("Interrupted. Run the same command again to go on.", code=130)
+
+
+def _fail(message: str, code: int = 2) -> None:
+    from grader.check.printable import printable
+
+    click.echo(f"Error: {printable(message)}", err=True)
+    sys.exit(code)

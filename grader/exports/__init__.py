@@ -1,0 +1,1 @@
+"""Marks, written for other systems."""

@@ -1,0 +1,1 @@
+"""One pytest file per notebook. Students never receive these."""
