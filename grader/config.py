@@ -1,0 +1,152 @@
+"""`course.toml`: an instructor's settings, all optional."""
+
+import dataclasses
+import difflib
+import math
+import tomllib
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from grader import course
+from grader.check.errors import UserError
+from grader.sandbox.limits import Limits
+
+DEFAULT_FILE = Path("course.toml")
+
+
+def _day_means_its_end(value: Any) -> Any:
+    if isinstance(value, str) and len(value.strip()) == len("2026-01-31"):
+        value = date.fromisoformat(value.strip())
+    if type(value) is date:
+        return datetime.combine(value, time(23, 59, 59))
+    if isinstance(value, int | float):
+        raise ValueError("write a date such as 2026-03-01 or 2026-03-01T17:00:00")
+    return value
+
+
+Deadline = Annotated[datetime, BeforeValidator(_day_means_its_end)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class AssignmentConfig(_Table):
+    points: dict[str, NonNegativeFloat] = {}
+    drop: list[str] = []
+    due: Deadline | None = None
+    extensions: dict[str, NonNegativeFloat | Deadline] = {}
+    """By student: further days, or a due date of their own."""
+    days_late: dict[str, NonNegativeInt] = {}
+    """By student: settles lateness where the download has no timestamp."""
+    choose: dict[str, str] = {}
+    """By student: the file that counts, among several."""
+
+
+class Config(_Table):
+    seed: int | str = 0
+    timezone: ZoneInfo | None = None
+    late_penalty_per_day: float = Field(default=0.0, ge=0, le=1)
+    """The share of the assignment's maximum lost for each day, or part of a day."""
+    limits: Limits = Limits()
+    assignments: dict[str, AssignmentConfig] = {}
+
+    def of(self, assignment: str) -> AssignmentConfig:
+        return self.assignments.get(assignment) or _DEFAULTS
+
+    def local(self, moment: datetime) -> datetime:
+        """A time without a zone is taken to be in the course's."""
+        return moment if moment.tzinfo else moment.replace(tzinfo=self.timezone)
+
+    def due(self, assignment: str, *student_names: str) -> datetime | None:
+        settings = self.of(assignment)
+        extension = for_student(settings.extensions, *student_names)
+        if isinstance(extension, datetime):
+            return self.local(extension)
+        return settings.due and self.local(settings.due) + timedelta(days=extension or 0)
+
+    @field_validator("limits")
+    @classmethod
+    def _positive(cls, limits: Limits) -> Limits:
+        for name, value in dataclasses.asdict(limits).items():
+            if not 0 < value < math.inf:
+                raise ValueError(f"{name} must be above 0")
+        return limits
+
+    @model_validator(mode="after")
+    def _deadlines_have_a_zone(self) -> Self:
+        for name, settings in self.assignments.items():
+            for moment in (settings.due, *settings.extensions.values()):
+                if isinstance(moment, datetime) and not (moment.tzinfo or self.timezone):
+                    raise ValueError(
+                        f'a date for {name} has no time zone; add timezone = "Europe/Paris" '
+                        "or the like at the top"
+                    )
+        return self
+
+
+_DEFAULTS = AssignmentConfig()
+
+
+def for_student(table: dict[str, Any], *names: str) -> Any:
+    """The entry under any of a student's names, in any letter case, or None."""
+    wanted = {name.casefold() for name in names}
+    return next((value for key, value in table.items() if key.casefold() in wanted), None)
+
+
+def load_config(path: Path | None) -> Config:
+    """The settings in `path`; without one, in `./course.toml` if that exists."""
+    if path is None and not DEFAULT_FILE.is_file():
+        return Config()
+    path = path or DEFAULT_FILE
+    try:
+        config = Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return config.model_copy(update={"assignments": _with_full_names(config)})
+    except ValidationError as error:
+        raise UserError(f"{path}: {_first_fault(error)}") from None
+    except UnicodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, UserError) as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def _with_full_names(config: Config) -> dict[str, AssignmentConfig]:
+    resolved = {course.resolve(name): settings for name, settings in config.assignments.items()}
+    if len(resolved) < len(config.assignments):
+        raise UserError("two tables under [assignments] are for the same assignment.")
+    for name, settings in resolved.items():
+        tasks = course.assignment(name).tasks
+        for exercise in (*settings.points, *settings.drop):
+            if exercise not in tasks:
+                raise UserError(f"{name} has no exercise {exercise!r}. It has {', '.join(tasks)}.")
+    return resolved
+
+
+def _first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    where = [str(part) for part in fault["loc"]]
+    if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        tables: dict[str, Any] = {
+            "limits": Limits.__dataclass_fields__,
+            "assignments": AssignmentConfig.model_fields,
+        }
+        keys = list(tables.get(where[0], Config.model_fields))
+        guess = difflib.get_close_matches(where[-1].lower(), keys, n=1)
+        advice = f"Did you mean {guess[0]}?" if guess else f"The keys here are {', '.join(keys)}."
+        return f"unknown key {'.'.join(where)}. {advice}"
+    message = fault["msg"].removeprefix("Value error, ")
+    return f"{'.'.join(where[:4])}: {message}." if where else f"{message}."

@@ -1,0 +1,113 @@
+"""The marks that count: results, with course.toml's points and penalties and humans' marks."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, timedelta
+
+from grader.config import Config, for_student
+from grader.results import HumanMark, Mark, Origin, Result, Status
+from grader.store import Store
+
+HumanMarks = Mapping[tuple[str, str, str], HumanMark]
+
+
+@dataclass(frozen=True)
+class Line:
+    mark: Mark
+    status: Status
+    score: float | None
+    max_score: float
+    comment: str = ""
+    flag: str = ""
+    """Why the instructor should look at this mark again."""
+
+
+@dataclass(frozen=True)
+class Grade:
+    result: Result
+    lines: tuple[Line, ...]
+    days_late: int = 0
+    penalty: float = 0.0
+    lateness_flag: str = ""
+    """Set where the work may be late, but there is no timestamp to say by how much."""
+
+    @property
+    def origin(self) -> Origin:
+        return self.result.origin
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(line.max_score for line in self.lines), 2)
+
+    @property
+    def earned(self) -> float:
+        """So far, and before any penalty."""
+        return round(sum(line.score or 0.0 for line in self.lines), 2)
+
+    @property
+    def total(self) -> float | None:
+        """None until every exercise has a score."""
+        if not self.lines or any(line.score is None for line in self.lines):
+            return None
+        return round(max(0.0, self.earned - self.penalty), 2)
+
+
+def answer_digest(answer: str) -> str:
+    return hashlib.sha256(answer.strip().encode()).hexdigest()[:12]
+
+
+def grades(store: Store) -> Iterator[Grade]:
+    config = store.run().config
+    human = {(m.student, m.assignment, m.exercise): m for m in store.human_marks()}
+    return (grade_of(result, config, human) for result in store.results())
+
+
+def grade_of(result: Result, config: Config, human: HumanMarks) -> Grade:
+    origin = result.origin
+    settings = config.of(origin.assignment)
+    lines = tuple(
+        _line(
+            mark,
+            settings.points.get(mark.exercise, mark.points),
+            human.get((origin.student.id, origin.assignment, mark.exercise)),
+        )
+        for mark in result.marks
+        if mark.exercise not in settings.drop
+    )
+    days, flag = _lateness(origin, config)
+    share = min(1.0, days * config.late_penalty_per_day)
+    return Grade(result, lines, days, round(share * sum(x.max_score for x in lines), 2), flag)
+
+
+def _line(mark: Mark, points: float, human: HumanMark | None) -> Line:
+    if human is None or human.score is None:
+        score = None if mark.fraction is None else round(mark.fraction * points, 2)
+        return Line(mark, mark.status, score, points, human.comment if human else "")
+    flag = ""
+    if human.answer_digest != answer_digest(mark.answer):
+        flag = "The answer has changed since it was marked."
+    elif human.score > points:
+        flag = f"The mark of {human.score:g} is above the present maximum of {points:g}."
+    return Line(mark, "marked", human.score, points, human.comment, flag)
+
+
+def _lateness(origin: Origin, config: Config) -> tuple[int, str]:
+    names = origin.student.aliases
+    if (settled := for_student(config.of(origin.assignment).days_late, *names)) is not None:
+        return settled, ""
+    due = config.due(origin.assignment, *names)
+    advice = "No penalty is applied; set days_late in course.toml to apply one."
+    if due and origin.submitted_at:
+        submitted = config.local(origin.submitted_at)
+        if not submitted.tzinfo:
+            return 0, f"The timestamp has no zone, and course.toml sets no timezone. {advice}"
+        overdue = submitted.astimezone(UTC) - due.astimezone(UTC)
+        return max(0, math.ceil(overdue / timedelta(days=1))), ""
+    if origin.marked_late:
+        return 0, f"The LMS calls this late, but does not say by how much. {advice}"
+    # Canvas has no timestamps, but it does mark every late file.
+    if due and origin.student.lms != "canvas":
+        return 0, f"There is no timestamp to compare with the due date. {advice}"
+    return 0, ""

@@ -1,0 +1,1 @@
+"""Runs student code in another process, under limits. Nothing here imports a suite."""

@@ -1,0 +1,15 @@
+"""What one submission may use."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    timeout: float = 5.0
+    """Seconds for one call of an answer, or one statement of the notebook."""
+    memory_mb: int = 2048
+    output_mb: int = 8
+    """The size of one returned value. Whatever is printed is thrown away."""
+    file_mb: int = 64
+    """All files in the scratch folder together."""
+    processes: int = 16
