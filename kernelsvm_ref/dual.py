@@ -5,6 +5,7 @@ Labels are ±1, and C is one number or one per row. Much is simpler in the signe
 """
 
 import bisect
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,15 @@ Penalty = float | np.ndarray
 
 # An α this close to a bound, relative to its scale, is on the bound but for rounding.
 _ON_BOUND = 1e-12
+
+
+class Solution(NamedTuple):
+    """Where a solver stopped, with the residual y - Kβ there and the objective along the way."""
+
+    alpha: np.ndarray
+    residual: np.ndarray
+    n_iter: int
+    history: list[float]
 
 
 def dual_objective(alpha: np.ndarray, y: np.ndarray, K: np.ndarray) -> float:

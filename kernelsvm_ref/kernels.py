@@ -36,7 +36,7 @@ def squared_distances(X: np.ndarray, Z: np.ndarray) -> np.ndarray:
     norms = (A**2).sum(axis=1)[:, None]
     D = norms + (B**2).sum(axis=1) - 2 * A @ B.T
     # The expansion is fast but cancels for close pairs, so those are measured directly.
-    i, j = np.nonzero(D < _CANCELLED * norms)
+    i, j = np.nonzero(_CANCELLED * norms > D)
     D[i, j] = sum((X[i, k] - Z[j, k]) ** 2 for k in range(X.shape[1]))
     return D
 

@@ -8,6 +8,10 @@ import numpy as np
 TOLERANCE = 1e-8
 
 
+class IndefiniteKernelWarning(UserWarning):
+    """A model was fitted with a kernel that fails Mercer's test on its data."""
+
+
 @dataclass(frozen=True, eq=False)
 class MercerReport:
     """The verdict on one Gram matrix. A sample can refute a kernel but never prove one."""
