@@ -1,0 +1,181 @@
+"""Decide which of one student's files counts for each assignment, and say why."""
+
+import json
+import unicodedata
+
+from grader.check.printable import printable
+from grader.config import Config, for_student
+from grader.intake.candidates import Candidate, Kind, OverLimit, Reader, named_in
+from grader.intake.files import stem
+from grader.intake.layout import REPEAT, listing
+from grader.intake.lms import Upload
+from grader.intake.submission import Submission
+from grader.results import Origin
+
+_WHY_NOT = {
+    Kind.UNTOUCHED: "Nothing in it has been filled in.",
+    Kind.FRAGMENT: "It looks like a scratch notebook.",
+}
+
+
+def submissions_of(uploads: list[Upload], config: Config) -> list[Submission]:
+    """One for each assignment. One with no assignment stands for files that give no clue."""
+    reader = Reader()
+    try:
+        found = [candidate for upload in uploads for candidate in reader.read(upload)]
+    except OverLimit as error:
+        return [_refusal(uploads[-1], str(error))]
+    if not found:
+        return [_refusal(uploads[-1], "No file was handed in.")]
+
+    groups: dict[str, list[Candidate]] = {}
+    aside = []
+    for candidate in found:
+        if _stands_alone(candidate, found):
+            groups.setdefault(_assignment(candidate, found), []).append(candidate)
+        elif candidate.kind != Kind.OTHER_FILE:
+            aside.append(candidate)
+    clueless = groups.pop("", [])
+    for candidate in list(aside):
+        if candidate.assignment in groups:
+            groups[candidate.assignment].append(candidate)
+            aside.remove(candidate)
+    notes = _passed_over(aside + clueless)
+    chosen = [_choose(name, groups[name], config, notes) for name in sorted(groups)]
+    return chosen + ([_choose("", clueless, config, [])] if clueless else [])
+
+
+def _stands_alone(candidate: Candidate, found: list[Candidate]) -> bool:
+    """Whether the file is reason enough for a submission, given what lies beside it."""
+    if candidate.kind in (Kind.WORKED, Kind.DAMAGED):
+        return True
+    if candidate.kind == Kind.UNTOUCHED:
+        # Students zip the whole kit, with the notebooks of weeks to come.
+        return candidate.bundle is None or not any(
+            other.bundle == candidate.bundle and other.kind >= Kind.FRAGMENT for other in found
+        )
+    if candidate.kind == Kind.FRAGMENT:
+        is_named_so = named_in(candidate.parts) == candidate.assignment
+        return is_named_so or all(other.kind < Kind.WORKED for other in found)
+    if candidate.bundle is None and candidate.assignment in candidate.parts[1:-1]:
+        return True
+    return all(other.kind <= candidate.kind for other in found)
+
+
+def _assignment(candidate: Candidate, found: list[Candidate]) -> str:
+    """A file that gives no clue belongs with any other attempt of the same name."""
+    if candidate.assignment or candidate.kind != Kind.DAMAGED:
+        return candidate.assignment
+    twins = (other for other in found if _title(other) == _title(candidate))
+    return next((other.assignment for other in twins if other.assignment), "")
+
+
+def _choose(
+    assignment: str, group: list[Candidate], config: Config, notes: list[str]
+) -> Submission:
+    student = group[0].upload.student
+    setting = f"choose under [assignments.{assignment}] in course.toml"
+    if choice := for_student(config.of(assignment).choose, *student.aliases):
+        if not (named := _named(choice, group)):
+            files = listing([candidate.label for candidate in group])
+            problem = f"The {setting} names {choice}, but the files are {files}."
+            return _submission(assignment, group[0], notes, problem)
+        group, notes = named, [f"course.toml chooses {choice}.", *notes]
+
+    best = max(candidate.kind for candidate in group)
+    rivals = [candidate for candidate in group if candidate.kind == best]
+    latest = [c for c in rivals if not any(_is_later(other, c) for other in rivals)]
+    winner = latest[0]
+    notes = [*_passed_over([candidate for candidate in group if candidate.kind < best]), *notes]
+    if winner.problem:
+        return _submission(assignment, winner, notes, f"{winner.label}: {winner.problem}")
+
+    example = f"choose = {{ {_quoted(student.id)} = {_quoted(winner.label)} }}"
+    advice = f"Say which counts with {setting}, as in {example}."
+    if any(_content(candidate) != _content(winner) for candidate in latest):
+        files = listing([candidate.label for candidate in latest])
+        problem = f"There are several notebooks, and nothing shows which is the later: {files}."
+        return _submission(assignment, winner, notes, f"{problem} {advice}")
+    for other in group:
+        if other.kind == Kind.DAMAGED and _is_later(other, winner):
+            problem = f"The later attempt, {other.label}, cannot be read. {other.problem}"
+            return _submission(assignment, other, notes[1:], f"{problem} {advice}")
+
+    if earlier := [c.label for c in rivals if _content(c) != _content(winner)]:
+        notes.insert(0, f"The later attempt counts: {winner.label}, not {listing(earlier)}.")
+    # Handing in the same work again must not make it late.
+    copies = [c for c in rivals if c.upload.time and _content(c) == _content(winner)]
+    first = min(copies, key=lambda candidate: candidate.upload.order or 0, default=winner)
+    return _submission(assignment, first, notes)
+
+
+def _named(choice: str, group: list[Candidate]) -> list[Candidate]:
+    """By its whole path, or else by a part of it, or else by its name before the LMS's prefix."""
+    name = unicodedata.normalize("NFC", choice).replace("\\", "/").strip("/")
+    return (
+        [c for c in group if c.label == name]
+        or [c for c in group if f"/{name}/" in f"/{c.label}/"]
+        or [c for c in group if f"_{name}/" in f"{c.label}/"]
+    )
+
+
+def _is_later(one: Candidate, other: Candidate) -> bool:
+    first, second = one.upload.order, other.upload.order
+    if first is not None and second is not None and first != second:
+        return first > second
+    (path, repeats), (other_path, other_repeats) = _unrepeated(one), _unrepeated(other)
+    return path == other_path and repeats > other_repeats
+
+
+def _unrepeated(candidate: Candidate) -> tuple[list[str], list[int]]:
+    """`hw (2).zip/x.ipynb` as the names `hw` and `x`, and the repeats 2 and 0."""
+    names = [stem(part).lower() for part in candidate.parts]
+    repeats = [int(m[1] or m[2]) if (m := REPEAT.search(name)) else 0 for name in names]
+    return [REPEAT.sub("", name) for name in names], repeats
+
+
+def _title(candidate: Candidate) -> str:
+    """The name that the student gave the file or its zip."""
+    name = (candidate.bundle or candidate.parts)[-1].removeprefix(candidate.upload.student.folder)
+    if candidate.upload.time:
+        name = name.rpartition(f"{candidate.upload.time:%Y-%m-%d-%H-%M-%S}_")[2]
+    return REPEAT.sub("", stem(name).lower())
+
+
+def _content(candidate: Candidate) -> list[tuple[bool, str]]:
+    return [(cell.is_code, text) for cell in candidate.notebook if (text := cell.source.strip())]
+
+
+def _passed_over(candidates: list[Candidate]) -> list[str]:
+    reasons: dict[str, list[str]] = {}
+    for candidate in candidates:
+        if candidate.kind != Kind.OTHER_FILE:
+            reason = candidate.problem or _WHY_NOT[candidate.kind]
+            reasons.setdefault(reason, []).append(candidate.label)
+    return [f"Not graded: {listing(files)}. {reason}" for reason, files in reasons.items()]
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _refusal(upload: Upload, problem: str) -> Submission:
+    file = upload.files[0] if upload.files else None
+    parts, label = (file.parts, file.label) if file else ((), "")
+    candidate = Candidate(upload, parts, label, Kind.DAMAGED, named_in(parts))
+    return _submission(candidate.assignment, candidate, [], problem)
+
+
+def _submission(
+    assignment: str, candidate: Candidate, notes: list[str], problem: str = ""
+) -> Submission:
+    upload = candidate.upload
+    origin = Origin(
+        student=upload.student,
+        assignment=assignment,
+        file=candidate.label,
+        submitted_at=upload.time,
+        marked_late=upload.late,
+        notes=tuple(map(printable, (*upload.notes, *notes))),
+    )
+    return Submission(origin, () if problem else candidate.notebook, printable(problem))

@@ -1,0 +1,136 @@
+"""Read one student's files, those in their own zips too, and tell what each is."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+from grader.check.errors import Unreadable
+from grader.check.handout import Handout, handouts
+from grader.check.notebook import (
+    MAX_NOTEBOOK_BYTES,
+    Notebook,
+    is_untouched,
+    read_notebook,
+    recognise,
+)
+from grader.intake.files import MB, STUDENT_ZIP, File, zip_files
+from grader.intake.lms import Upload, is_work
+
+MAX_ZIP_NESTING = 3
+MAX_UNPACKED_BYTES = 500 * MB
+MAX_NOTEBOOKS_AND_ZIPS = 200
+
+
+class Kind(IntEnum):
+    """In rising order of their claim to be the submission."""
+
+    OTHER_FILE = 0
+    UNRELATED = 1
+    DAMAGED = 2
+    UNTOUCHED = 3
+    FRAGMENT = 4
+    """An exercise or two, tried out away from the notebook that was handed out."""
+    WORKED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    upload: Upload
+    parts: tuple[str, ...]
+    label: str
+    kind: Kind
+    assignment: str
+    """Only a guess where there is a problem."""
+    notebook: Notebook = ()
+    problem: str = ""
+    bundle: tuple[str, ...] | None = None
+    """The student's own zip, if it came in one."""
+
+
+class OverLimit(Exception):
+    """All of one student's files together are too much."""
+
+
+class Reader:
+    """Counts one student's files against the limits."""
+
+    def __init__(self) -> None:
+        self.bytes = self.files = 0
+
+    def read(self, upload: Upload) -> Iterator[Candidate]:
+        return self._read_all(upload, upload.files, () if upload.is_bundle else None, 0)
+
+    def _read_all(
+        self, upload: Upload, files: list[File], bundle: tuple[str, ...] | None, nesting: int
+    ) -> Iterator[Candidate]:
+        self._charge([file for file in files if is_work(file)])
+        for file in files:
+            kind, data, problem = Kind.DAMAGED, b"", ""
+            notebook: Notebook = ()
+            try:
+                if file.is_zip:
+                    inside = _unzip(file, nesting)
+                    yield from self._read_all(upload, inside, bundle or file.parts, nesting + 1)
+                    continue
+                if not file.is_notebook:
+                    kind = Kind.OTHER_FILE
+                    raise Unreadable(file.problem or "The file is not a notebook (.ipynb).")
+                data = file.read(MAX_NOTEBOOK_BYTES)
+                cells = read_notebook(data)
+                kind, data = Kind.UNRELATED, b""
+                handout = recognise(cells)
+                kind, assignment, notebook = _kind(cells, handout), handout.name, cells
+            except Unreadable as error:
+                assignment, problem = _named_in_remains(data) or named_in(file.parts), str(error)
+            yield Candidate(
+                upload, file.parts, file.label, kind, assignment, notebook, problem, bundle
+            )
+
+    def _charge(self, files: list[File]) -> None:
+        """Before any is read. A file that is too large by itself is refused unread."""
+        self.files += len(files)
+        for file in files:
+            if file.size <= (STUDENT_ZIP.size if file.is_zip else MAX_NOTEBOOK_BYTES):
+                self.bytes += file.size
+        if self.files > MAX_NOTEBOOKS_AND_ZIPS:
+            raise OverLimit(f"There are more than {MAX_NOTEBOOKS_AND_ZIPS} notebooks and zips.")
+        if self.bytes > MAX_UNPACKED_BYTES:
+            raise OverLimit(f"The files unpack to more than {MAX_UNPACKED_BYTES // MB} MB.")
+
+
+def named_in(parts: Iterable[str]) -> str:
+    """The assignment that a path names, if any. Folders go first, as the instructor names those."""
+    for part in parts:
+        words = re.sub(r"[\W_]+", "_", f"_{part.lower()}_")
+        named = [name for name in handouts() if f"_{name.partition('_')[2]}_" in words]
+        if len(named) == 1:
+            return named[0]
+    return ""
+
+
+def _unzip(file: File, nesting: int) -> list[File]:
+    if nesting >= MAX_ZIP_NESTING:
+        raise Unreadable(f"Zips are nested more than {MAX_ZIP_NESTING} deep.")
+    files = zip_files(io.BytesIO(file.read(STUDENT_ZIP.size)), file.parts, STUDENT_ZIP)
+    return files or [File((*file.parts, ""), problem="The zip is empty.")]
+
+
+def _kind(notebook: Notebook, handout: Handout) -> Kind:
+    if is_untouched(notebook, handout):
+        return Kind.UNTOUCHED
+    sources = {cell.source.strip() for cell in notebook if cell.is_code}
+    code = "\n".join(sources)
+    if 2 * sum(name in code for name in handout.stubs) > len(handout.stubs):
+        return Kind.WORKED
+    demos = sum(demo.strip() in sources for demo in handout.demos)
+    return Kind.WORKED if 2 * demos > len(handout.demos) else Kind.FRAGMENT
+
+
+def _named_in_remains(data: bytes) -> str:
+    """The assignment whose exercises a damaged notebook still defines."""
+    defined = {name.decode() for name in re.findall(rb"def (\w+)\(", data[: 5 * MB])}
+    found = {name: len(defined & handout.stubs.keys()) for name, handout in handouts().items()}
+    best = [name for name, count in found.items() if count == max(1, *found.values())]
+    return best[0] if len(best) == 1 else ""

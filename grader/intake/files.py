@@ -1,0 +1,204 @@
+"""The files of a folder or a zip, as one flat list. Nothing is extracted, and no link followed."""
+
+import contextlib
+import functools
+import io
+import os
+import re
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from grader.check.errors import Unreadable
+from grader.check.printable import printable
+
+MB = 2**20
+MAX_FOLDER_DEPTH = 30
+
+_NOTEBOOK = re.compile(r"(\.ipynb)+(( ?\(\d+\)|-\d+)?\.(txt|json))?$", re.IGNORECASE)
+_JUNK = {"__macosx", "__pycache__", "site-packages", "thumbs.db", "desktop.ini"}
+_LINK = "It is a link or a special file, and those are never followed."
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError)
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_LONG_DIRECTORY_ENTRY = 500
+
+
+@dataclass(frozen=True)
+class ZipLimits:
+    size: int
+    entries: int
+
+
+CLASS_ZIP = ZipLimits(size=50_000 * MB, entries=500_000)
+STUDENT_ZIP = ZipLimits(size=200 * MB, entries=10_000)
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    parts: tuple[str, ...]
+    """Its path, through any zips. For naming only: nothing is opened or written by it."""
+    size: int = 0
+    opener: Callable[[], IO[bytes]] = io.BytesIO
+    problem: str = ""
+    """Why it cannot be opened."""
+
+    @property
+    def label(self) -> str:
+        return printable("/".join(self.parts))
+
+    @property
+    def is_notebook(self) -> bool:
+        return bool(_NOTEBOOK.search(self.parts[-1]))
+
+    @property
+    def is_zip(self) -> bool:
+        return self.parts[-1].lower().endswith(".zip")
+
+    @contextlib.contextmanager
+    def open(self, limit: int) -> Iterator[IO[bytes]]:
+        if self.problem:
+            raise Unreadable(self.problem)
+        if self.size > limit:
+            raise Unreadable(f"The file is larger than {limit // MB:,} MB.")
+        with _refusing_damage():
+            stream = self.opener()
+        with stream:
+            yield stream
+
+    def read(self, limit: int) -> bytes:
+        """Never more than its listed size, whatever a zip's data would unpack to."""
+        with self.open(limit) as stream, _refusing_damage():
+            return stream.read(self.size + 1)
+
+
+def stem(name: str) -> str:
+    bare, found = _NOTEBOOK.subn("", name)
+    return bare if found else re.sub(r"(\.tar)?\.\w+$", "", name)
+
+
+def by_child(files: Iterable[File], depth: int) -> dict[str, list[File]]:
+    """The files of one folder, under the name of the entry in it that each is or lies in."""
+    children: dict[str, list[File]] = {}
+    for file in files:
+        if len(file.parts) > depth:
+            children.setdefault(file.parts[depth], []).append(file)
+    return children
+
+
+def single_file(path: Path) -> File:
+    return File((_text(path.name),), path.stat().st_size, functools.partial(open, path, "rb"))
+
+
+def folder_files(folder: str, exclude: str, parts: tuple[str, ...] = ()) -> list[File]:
+    """An empty or closed folder is listed too, as it may be all that a student handed in."""
+    if len(parts) > MAX_FOLDER_DEPTH:
+        return [File(parts, problem=f"It lies more than {MAX_FOLDER_DEPTH} folders deep.")]
+    files: list[File] = []
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+        for entry in entries:
+            here = (*parts, _text(entry.name))
+            if _is_junk(entry.name) or entry.path == exclude:
+                continue
+            if entry.is_file(follow_symlinks=False):
+                opener = functools.partial(open, entry.path, "rb")
+                files.append(File(here, entry.stat().st_size, opener))
+            elif not entry.is_dir(follow_symlinks=False):
+                files.append(File(here, problem=_LINK))
+            elif not _holds_results(entry.path):
+                inside = folder_files(entry.path, exclude, here)
+                if inside or not exclude.startswith(entry.path + os.sep):
+                    files += inside or [File((*here, ""), problem="The folder is empty.")]
+    except OSError as error:
+        if not parts:
+            raise
+        return [File((*parts, ""), problem=f"The folder cannot be read: {error.strerror}.")]
+    return files
+
+
+def zip_files(stream: IO[bytes], parts: tuple[str, ...], limits: ZipLimits) -> list[File]:
+    """They can be read for as long as `stream` is open."""
+    too_many = Unreadable(f"The zip holds more than {limits.entries:,} files.")
+    with _refusing_damage():
+        if _directory_size(stream) > limits.entries * _LONG_DIRECTORY_ENTRY:
+            raise too_many
+        archive = zipfile.ZipFile(stream)
+    if len(archive.infolist()) > limits.entries:
+        raise too_many
+    files, folders = [], set()
+    for entry in archive.infolist():
+        name = _entry_name(entry)
+        inside = [part for part in name.split("/") if part not in ("", ".", "..")]
+        if not inside or any(map(_is_junk, inside)):
+            continue
+        if name.endswith("/"):
+            folders.add((*parts, *inside))
+        else:
+            opener = functools.partial(archive.open, entry)
+            files.append(File((*parts, *inside), entry.file_size, opener, _entry_problem(entry)))
+    paths = [*folders, *(file.parts for file in files)]
+    folders -= {path[:end] for path in paths for end in range(min(len(path), MAX_FOLDER_DEPTH))}
+    files += [File((*folder, ""), problem="The folder is empty.") for folder in folders]
+    return sorted(files, key=lambda file: file.parts)
+
+
+@contextlib.contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except _ZIP_FAULTS:
+        raise Unreadable("The zip is damaged or cut short.") from None
+    except OSError as error:
+        raise Unreadable(f"The file cannot be read: {error.strerror or error}.") from None
+
+
+def _directory_size(stream: IO[bytes]) -> int:
+    """From the zip's end records: `zipfile` would parse millions of entries before we count."""
+    stream.seek(max(0, stream.seek(0, os.SEEK_END) - 2**16 - 128))
+    tail = stream.read()
+    end = tail.rfind(b"PK\x05\x06")
+    if end >= 76 and tail[end - 20 : end - 16] == b"PK\x06\x07":
+        return int.from_bytes(tail[end - 36 : end - 28], "little")
+    return int.from_bytes(tail[end + 12 : end + 16], "little") if end >= 0 else 0
+
+
+def _entry_name(entry: zipfile.ZipInfo) -> str:
+    name = entry.filename
+    if not entry.flag_bits & _UTF8_NAME:
+        # macOS writes UTF-8 names without the flag that says so.
+        with contextlib.suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return unicodedata.normalize("NFC", name.replace("\\", "/"))
+
+
+def _entry_problem(entry: zipfile.ZipInfo) -> str:
+    if stat.S_ISLNK(entry.external_attr >> 16):
+        return _LINK
+    if entry.flag_bits & _ENCRYPTED:
+        return "The zip is protected by a password."
+    # Python unpacks the other methods without any bound on memory.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return "The zip uses a compression method other than the usual Deflate."
+    return ""
+
+
+def _text(name: str) -> str:
+    """Bytes that are not UTF-8 become escapes, so that different names stay different."""
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
+
+
+def _is_junk(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _JUNK
+
+
+def _holds_results(folder: str) -> bool:
+    data = os.path.join(folder, "data")
+    return os.path.isdir(os.path.join(data, "results")) and os.path.isfile(
+        os.path.join(data, "run.json")
+    )
