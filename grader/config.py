@@ -1,9 +1,11 @@
 """`course.toml`: an instructor's settings, all optional."""
 
+import contextlib
 import dataclasses
 import difflib
 import math
 import tomllib
+import unicodedata
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -29,16 +31,19 @@ DEFAULT_FILE = Path("course.toml")
 
 
 def _day_means_its_end(value: Any) -> Any:
-    if isinstance(value, str) and len(value.strip()) == len("2026-01-31"):
-        value = date.fromisoformat(value.strip())
+    if isinstance(value, str):
+        kind = date if len(value.strip()) <= len("2026-01-31") else datetime
+        with contextlib.suppress(ValueError):
+            value = kind.fromisoformat(value.strip())
     if type(value) is date:
         return datetime.combine(value, time(23, 59, 59))
-    if isinstance(value, int | float):
+    if not isinstance(value, datetime):
         raise ValueError("write a date such as 2026-03-01 or 2026-03-01T17:00:00")
     return value
 
 
 Deadline = Annotated[datetime, BeforeValidator(_day_means_its_end)]
+Days = Annotated[float, Field(ge=0, le=3650)]
 
 
 class _Table(BaseModel):
@@ -49,7 +54,7 @@ class AssignmentConfig(_Table):
     points: dict[str, NonNegativeFloat] = {}
     drop: list[str] = []
     due: Deadline | None = None
-    extensions: dict[str, NonNegativeFloat | Deadline] = {}
+    extensions: dict[str, Days | Deadline] = {}
     """By student: further days, or a due date of their own."""
     days_late: dict[str, NonNegativeInt] = {}
     """By student: settles lateness where the download has no timestamp."""
@@ -103,9 +108,15 @@ _DEFAULTS = AssignmentConfig()
 
 
 def for_student(table: dict[str, Any], *names: str) -> Any:
-    """The entry under any of a student's names, in any letter case, or None."""
-    wanted = {name.casefold() for name in names}
-    return next((value for key, value in table.items() if key.casefold() in wanted), None)
+    """The entry under the first of a student's names that has one, in any case, or None."""
+    folded = {fold(key): value for key, value in table.items()}
+    found = (table.get(name, folded.get(fold(name))) for name in names)
+    return next((value for value in found if value is not None), None)
+
+
+def fold(name: str) -> str:
+    """A name without what differs from one typing of it to the next."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def load_config(path: Path | None) -> Config:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, timedelta
+from typing import Literal
 
 from grader.config import Config, for_student
 from grader.results import HumanMark, Mark, Origin, Result, Status
@@ -47,11 +48,24 @@ class Grade:
         return round(sum(line.score or 0.0 for line in self.lines), 2)
 
     @property
+    def so_far(self) -> float:
+        """After any penalty."""
+        return round(max(0.0, self.earned - self.penalty), 2)
+
+    @property
     def total(self) -> float | None:
         """None until every exercise has a score."""
         if not self.lines or any(line.score is None for line in self.lines):
             return None
-        return round(max(0.0, self.earned - self.penalty), 2)
+        return self.so_far
+
+    @property
+    def state(self) -> Literal["ungraded", "manual", "complete"]:
+        """What, if anything, keeps the total open."""
+        statuses = {line.status for line in self.lines}
+        if not self.result.marks or "ungraded" in statuses:
+            return "ungraded"
+        return "manual" if "manual" in statuses else "complete"
 
 
 def answer_digest(answer: str) -> str:
@@ -85,12 +99,12 @@ def _line(mark: Mark, points: float, human: HumanMark | None) -> Line:
     if human is None or human.score is None:
         score = None if mark.fraction is None else round(mark.fraction * points, 2)
         return Line(mark, mark.status, score, points, human.comment if human else "")
-    flag = ""
+    flags = []
     if human.answer_digest != answer_digest(mark.answer):
-        flag = "The answer has changed since it was marked."
-    elif human.score > points:
-        flag = f"The mark of {human.score:g} is above the present maximum of {points:g}."
-    return Line(mark, "marked", human.score, points, human.comment, flag)
+        flags.append("The answer has changed since it was marked.")
+    if human.score > points:
+        flags.append(f"The mark of {human.score:g} is above the present maximum of {points:g}.")
+    return Line(mark, "marked", human.score, points, human.comment, " ".join(flags))
 
 
 def _lateness(origin: Origin, config: Config) -> tuple[int, str]:

@@ -1,12 +1,13 @@
 """The results folder: one file per submission, each written whole or not at all."""
 
 import contextlib
+import filecmp
 import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import TextIO, TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
@@ -48,7 +49,7 @@ class Store:
     @classmethod
     def existing(cls, folder: Path) -> "Store":
         store = cls(folder)
-        if not (store.data / "run.json").is_file():
+        if not store.has_run():
             raise UserError(f"{folder} holds no results. Give the --out folder of `ksvm grade`.")
         return store
 
@@ -86,6 +87,9 @@ class Store:
     def remove(self, student: str, assignment: str) -> None:
         self._path(student, assignment).unlink(missing_ok=True)
 
+    def has_run(self) -> bool:
+        return (self.data / "run.json").is_file()
+
     def run(self) -> Run:
         return _read(self.data / "run.json", Run)
 
@@ -122,22 +126,40 @@ def write_atomically(path: Path, content: str | bytes, durable: bool = False) ->
     with contextlib.suppress(OSError):
         if path.stat().st_size == len(data) and path.read_bytes() == data:
             return
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with _partial(path) as partial:
         with partial.open("wb") as file:
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         partial.replace(path)
+
+
+@contextlib.contextmanager
+def open_atomically(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """`write_atomically` for text that is too long to hold in memory."""
+    with _partial(path) as partial:
+        with partial.open("w", encoding=encoding, errors="replace", newline="") as file:
+            yield file
+        filecmp.clear_cache()  # It goes by size and time, which two quick writes can share.
+        if not (path.is_file() and filecmp.cmp(partial, path, shallow=False)):
+            partial.replace(path)
+
+
+@contextlib.contextmanager
+def _partial(path: Path) -> Iterator[Path]:
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield partial
     except OSError as error:
-        with contextlib.suppress(OSError):
-            partial.unlink()
         raise UserError(
             f"Cannot write {path}: {error.strerror}. What was saved before is intact; "
             "mend this and run the command again."
         ) from error
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
 
 
 def _write(path: Path, record: Record) -> None:

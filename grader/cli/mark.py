@@ -1,0 +1,24 @@
+"""The command that takes in an instructor's own marks."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument(
+    "sheet", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+def mark(folder: Path, sheet: Path | None) -> None:
+    """Take in the marks entered in DIR/marking.csv, or in a copy of it, and update the reports."""
+    from grader.check.printable import printable
+    from grader.reports import publish
+    from grader.store import Store
+
+    store = Store.existing(folder)
+    with store.locked():
+        summary = publish(store, sheet)
+    for sentence in summary.attention:
+        click.echo(printable(sentence))
+    click.echo(f"The marks and reports are up to date. Open {folder / 'report.html'}")

@@ -1,0 +1,98 @@
+"""What the instructor should look at, most urgent first, with equal findings as one item."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Person(NamedTuple):
+    """One submission, as the class page links to it."""
+
+    label: str
+    page: str
+
+
+@dataclass
+class Topic:
+    one: str
+    many: str
+    advice: str
+    urgent: bool = True
+    findings: dict[str, list[Person]] = field(default_factory=lambda: defaultdict(list))
+    count: int = 0
+
+    def add(self, finding: str, person: Person | None = None) -> None:
+        self.findings[finding].extend([person] if person else [])
+        self.count += 1
+
+    @property
+    def headline(self) -> str:
+        return self.one if self.count == 1 else self.many.format(f"{self.count:,}")
+
+
+class Attention:
+    def __init__(self) -> None:
+        self.ungraded = Topic(
+            "1 submission could not be graded",
+            "{} submissions could not be graded",
+            "Their scores are empty, not 0. Mend the cause or ask for the file, and grade again.",
+        )
+        self.faults = Topic(
+            "1 answer could not be graded",
+            "{} answers could not be graded",
+            "The fault is not the student's. Grade again, or enter a score in marking.csv.",
+        )
+        self.unprotected = Topic(
+            "1 protection was off while student code ran",
+            "{} protections were off while student code ran",
+            "This system did not confine the submissions in these respects.",
+        )
+        self.flagged = Topic(
+            "1 of your marks needs another look",
+            "{} of your marks need another look",
+            "They still count. In marking.csv, change the score or, if the answer changed and "
+            "the score stands, put yes under confirm.",
+        )
+        self.names = Topic(
+            "1 name in course.toml does not match exactly one student",
+            "{} names in course.toml do not match exactly one student",
+            "Use the id from scores.csv. A student who has handed in nothing yet has no match.",
+        )
+        self.lateness = Topic(
+            "1 submission may be late", "{} submissions may be late", "Lateness is never guessed."
+        )
+        self.awaiting = Topic(
+            "1 written answer awaits a mark",
+            "{} written answers await a mark",
+            "Fill in marking.csv, then run `ksvm mark` on this folder. Until then these totals "
+            "stay empty.",
+        )
+        self.run = Topic("1 note from the run", "{} notes from the run", "", urgent=False)
+        self.intake = Topic(
+            "1 note on the files handed in", "{} notes on the files handed in", "", urgent=False
+        )
+        self.idle = Topic(
+            "1 of your marks does not count for now",
+            "{} of your marks do not count for now",
+            "Their exercise is dropped, or their submission is ungraded or gone. They are kept.",
+            urgent=False,
+        )
+        self.moved = Topic(
+            "1 mark moved in the latest run", "{} marks moved in the latest run", "", urgent=False
+        )
+
+    @property
+    def topics(self) -> list[Topic]:
+        return [topic for topic in vars(self).values() if topic.count]
+
+    def sentences(self) -> list[str]:
+        sentences = []
+        for topic in self.topics:
+            if topic is self.run:
+                sentences.extend(topic.findings)
+            elif topic is self.unprotected:
+                causes = "; ".join(finding.rstrip(".") for finding in topic.findings)
+                sentences.append(f"{topic.headline}: {causes}.")
+            else:
+                sentences.append(f"{topic.headline}{' in marking.csv' * (topic is self.awaiting)}.")
+        return sentences

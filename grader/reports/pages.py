@@ -1,0 +1,60 @@
+"""The feedback page and the class page, as HTML."""
+
+import base64
+import functools
+import re
+from collections.abc import Iterator
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from grader.gradebook import Grade
+from grader.reports.attention import Person
+from grader.reports.overview import Overview, outcome
+from grader.sheet.cells import clean, number
+
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_CODE_SPAN = re.compile(r"`([^`\n]+)`")
+
+
+def feedback(grade: Grade) -> str:
+    return clean(_environment().get_template("feedback.html").render(grade=grade))
+
+
+def report(overview: Overview) -> Iterator[str]:
+    stream = _environment().get_template("report.html").stream(overview=overview)
+    stream.enable_buffering(1000)
+    return map(clean, stream)
+
+
+def _prose(text: str) -> Markup:
+    """Text, in which `this` is code."""
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(text))))
+
+
+def _link(person: Person) -> Markup:
+    label = escape(person.label)
+    page = escape(person.page)
+    return Markup(f'<a href="{page}">{label}</a>' if page else f"<span>{label}</span>")
+
+
+def _is_png(picture: str) -> bool:
+    try:
+        return base64.b64decode(picture, validate=True).startswith(_PNG_SIGNATURE)
+    except ValueError:
+        return False
+
+
+@functools.cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(number=number, prose=_prose, link=_link, outcome=outcome)
+    environment.tests["png"] = _is_png
+    return environment
