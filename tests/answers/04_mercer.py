@@ -1,0 +1,287 @@
+"""Synthetic, model-labelled answers to 04_mercer. `grader.audit.answers` reads them."""
+
+
+# %% right is_psd: eigvals and exact symmetry
+def is_psd(K):
+    if not np.array_equal(K, K.T):
+        return False
+    w = np.linalg.eigvals(K).real
+    return np.all(w >= -1e-8 * max(abs(w)))
+
+
+# %% right is_psd: a shifted Cholesky
+def is_psd(K):
+    try:
+        np.linalg.cholesky(K + 1e-8 * np.linalg.norm(K, 2) * np.eye(len(K)))
+    except np.linalg.LinAlgError:
+        return False
+    return np.allclose(K, K.T)
+
+
+# %% right is_psd: a shifted Cholesky, scaled by the largest entry
+def is_psd(K):
+    try:
+        scipy.linalg.cholesky(K / np.abs(K).max() + 1e-8 * np.eye(len(K)))
+    except np.linalg.LinAlgError:
+        return False
+    return scipy.linalg.issymmetric(K)
+
+
+# %% right is_psd: loops
+def is_psd(M):
+    for i in range(len(M)):
+        for j in range(i):
+            if abs(M[i][j] - M[j][i]) > 1e-6:
+                return False
+    values = list(scipy.linalg.eigh(M, eigvals_only=True))
+    return not any(v < -1e-8 * max(map(abs, values)) for v in values)
+
+
+# %% right is_psd: a ratio, as 1 or 0
+def is_psd(K, tol=1e-8):
+    w = np.linalg.eigvalsh((K + K.T) / 2)
+    return int(np.allclose(K, K.T) and w[0] / np.abs(w).max() > -tol)
+
+
+# %% wrong is_psd [tolerance_ignores_scale]: 1e-10
+def is_psd(K):
+    return np.allclose(K, K.T) and all(np.linalg.eigvals(K).real > -1e-10)
+
+
+# %% wrong is_psd [strictly_positive]: a plain Cholesky
+def is_psd(K):
+    try:
+        np.linalg.cholesky(K)
+    except np.linalg.LinAlgError:
+        return False
+    return np.allclose(K, K.T)
+
+
+# %% wrong is_psd: too wide an allowance
+def is_psd(K):
+    w = np.linalg.eigvalsh(K)
+    return np.allclose(K, K.T) and w[0] >= -1e-7 * np.abs(w).max()
+
+
+# %% wrong is_psd: too narrow an allowance
+def is_psd(K):
+    w = np.linalg.eigvalsh(K)
+    return np.allclose(K, K.T) and w[0] >= -1e-9 * np.abs(w).max()
+
+
+# %% wrong is_psd: the diagonal only
+def is_psd(K):
+    return np.allclose(K, K.T) and (np.diag(K) >= 0).all()
+
+
+# %% wrong is_psd: compares only the first row and column
+def is_psd(K):
+    w = np.linalg.eigvalsh(K)
+    return np.allclose(K[0], K[:, 0]) and w[0] >= -1e-8 * np.abs(w).max()
+
+
+# %% right negative_direction: eig and argmin
+def negative_direction(K):
+    w, V = np.linalg.eig(K)
+    return V[:, w.argmin()] if w.min() < -1e-8 * abs(w).max() else None
+
+
+# %% right negative_direction: a long list, pointing the other way
+def negative_direction(K):
+    if not is_psd(K):
+        return (-1e6 * scipy.linalg.eigh(K)[1].T[0]).tolist()
+
+
+# %% right negative_direction: the sum of all negative directions
+def negative_direction(K):
+    w, V = np.linalg.eigh(K)
+    return None if is_psd(K) else V[:, w < 0].sum(axis=1)
+
+
+# %% right negative_direction: a very short column
+negative_direction = lambda K: None if is_psd(K) else 1e-30 * np.linalg.eigh(K)[1][:, :1]
+
+
+# %% right negative_direction: a negative diagonal entry if there is one
+def negative_direction(K):
+    if is_psd(K):
+        return None
+    if K.diagonal().min() < 0:
+        return tuple(int(i == K.diagonal().argmin()) for i in range(len(K)))
+    return np.linalg.eigh(-K)[1][:, -1]
+
+
+# %% wrong negative_direction [witness_tolerance_ignores_scale]: with eig
+def negative_direction(K):
+    w, V = np.linalg.eig(K)
+    return V[:, w.argmin()] if w.min() < -1e-10 else None
+
+
+# %% wrong negative_direction: the eigenvalue nearest to zero
+def negative_direction(K):
+    w, V = np.linalg.eigh(K)
+    return None if is_psd(K) else V[:, np.abs(w).argmin()]
+
+
+# %% wrong negative_direction: zeros for None
+def negative_direction(K):
+    return np.zeros(len(K)) if is_psd(K) else np.linalg.eigh(K)[1][:, 0]
+
+
+# %% wrong negative_direction: alternating signs
+def negative_direction(K):
+    return None if is_psd(K) else (-1.0) ** np.arange(len(K))
+
+
+# %% right sigmoid_counterexample: one point with a negative self-similarity
+def sigmoid_counterexample():
+    return [[0]], 1, -1
+
+
+# %% right sigmoid_counterexample: a random search
+def sigmoid_counterexample():
+    while True:
+        X = np.random.randn(6, 2)
+        if not is_psd(np.tanh(0.5 * (X @ X.T) + 1)):
+            return X, 0.5, 1
+
+
+# %% right sigmoid_counterexample: many points
+sigmoid_counterexample = lambda: (np.linspace(-3, 3, 120).reshape(-1, 1), np.float32(2), 0)
+
+
+# %% right sigmoid_counterexample: a list holding an np.matrix
+def sigmoid_counterexample():
+    return [np.matrix("1 0; 5 0; 0 1"), np.array([0.7]), 0.1]
+
+
+# %% right sigmoid_counterexample: only just beyond the allowance
+def sigmoid_counterexample():
+    return np.array([[1.0], [2.0]]), 1e-3, 0.0
+
+
+# %% wrong sigmoid_counterexample [sample_passes]: negative only within the allowance
+def sigmoid_counterexample():
+    return np.array([[1.0], [2.0]]), 1e-5, 0.0
+
+
+# %% wrong sigmoid_counterexample [gamma_not_positive]: gamma is zero
+def sigmoid_counterexample():
+    return [[1.0], [2.0]], 0, -1
+
+
+# %% wrong sigmoid_counterexample: NaN fails every test
+def sigmoid_counterexample():
+    return [[np.nan]], 1, 0
+
+
+# %% wrong sigmoid_counterexample: the points come last
+def sigmoid_counterexample():
+    return 1.0, 0.0, [[1.0], [2.0]]
+
+
+# %% right features_from_gram: the singular value decomposition
+def features_from_gram(K):
+    U, s, _ = np.linalg.svd(K)
+    return U @ np.diag(s**0.5)
+
+
+# %% right features_from_gram: the symmetric root, as lists
+def features_from_gram(K):
+    w, V = scipy.linalg.eigh(K)
+    return (V @ np.diag(np.sqrt(np.abs(w))) @ V.T).tolist()
+
+
+# %% right features_from_gram: only the columns that matter
+def features_from_gram(K):
+    w, V = np.linalg.eigh(K)
+    return np.column_stack([math.sqrt(x) * v for x, v in zip(w, V.T) if x > 1e-10])
+
+
+# %% right features_from_gram: Cholesky with a little added to the diagonal
+features_from_gram = lambda K: np.linalg.cholesky(K + 1e-10 * np.eye(len(K)))
+
+
+# %% right features_from_gram: pivoted elimination, padded with zeros
+def features_from_gram(K):
+    rest, columns = K.astype(float), [np.zeros(len(K))]
+    while rest.diagonal().max() > 1e-9 * K.max():
+        i = rest.diagonal().argmax()
+        columns.append(rest[i] / math.sqrt(rest[i, i]))
+        rest -= np.outer(columns[-1], columns[-1])
+    return np.matrix(columns).T
+
+
+# %% wrong features_from_gram [rows_scaled]: the diagonal matrix on the left
+def features_from_gram(K):
+    w, V = np.linalg.eigh(K)
+    return np.diag(np.sqrt(w.clip(0))) @ V
+
+
+# %% wrong features_from_gram: complex roots
+def features_from_gram(K):
+    w, V = np.linalg.eigh(K)
+    return V * np.sqrt(w.astype(complex))
+
+
+# %% wrong features_from_gram: eigenvectors that are not perpendicular
+def features_from_gram(K):
+    w, V = np.linalg.eig(K)
+    return V.real * np.sqrt(w.real.clip(0))
+
+
+# %% wrong features_from_gram: drops eigenvalues that still matter
+def features_from_gram(K):
+    w, V = np.linalg.eigh(K)
+    return V * np.sqrt(np.where(w > 1e-3, w, 0))
+
+
+# %% wrong features_from_gram: rounded to three places
+def features_from_gram(K):
+    w, V = np.linalg.eigh(K)
+    return np.round(V * np.sqrt(w.clip(0)), 3)
+
+
+# %% right product_features: lists
+def product_features(A, B):
+    return [[s * r for s in b for r in a] for a, b in zip(A, B)]
+
+
+# %% right product_features: a Kronecker product per row
+product_features = lambda A, B: np.vstack([np.kron(a, b) for a, b in zip(A, B)])
+
+
+# %% right product_features: repeat and tile
+def product_features(A, B):
+    return np.repeat(A, B.shape[1], axis=1) * np.tile(B, A.shape[1])
+
+
+# %% right product_features: SciPy's Khatri-Rao product
+def product_features(P, Q):
+    return scipy.linalg.khatri_rao(P.T, Q.T).T
+
+
+# %% right product_features: through the Gram matrix
+def product_features(A, B):
+    return features_from_gram((A @ A.T) * (B @ B.T))
+
+
+# %% wrong product_features [features_side_by_side]: B first
+def product_features(A, B):
+    return np.concatenate([B, A], axis=1)
+
+
+# %% wrong product_features: repeats both, so some pairs never meet
+def product_features(A, B):
+    return np.repeat(A, B.shape[1], axis=1) * np.repeat(B, A.shape[1], axis=1)
+
+
+# %% wrong product_features: takes q to be p
+def product_features(A, B):
+    p = A.shape[1]
+    return np.column_stack([A[:, r] * B[:, s] for r in range(p) for s in range(p)])
+
+
+# %% wrong product_features: loses the signs
+def product_features(A, B):
+    return np.abs(np.einsum("ir,is->irs", A, B)).reshape(len(A), -1)
