@@ -1,6 +1,7 @@
 """An exercise as data: calls to make, and what right and known wrong answers give on them."""
 
 import functools
+import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -55,6 +56,13 @@ class Quiz:
     # Both are worked out only when an answer is wrong.
     mistakes: Callable[[], Sequence[KnownMistake]]
     constant_passes: Callable[[], int] = int
+
+    @functools.cached_property
+    def request(self) -> bytes:
+        """What the sandbox is told: the calls to make, and nothing that is expected of them."""
+        calls = [trial.encoded_args for trial in self.trials]
+        fields = {"name": self.name, "judge": judges.freeze(self.judge), "calls": calls}
+        return json.dumps(fields | {"forbidden": self.forbidden}).encode()
 
     def collect(self, call: Callable[[Trial], Outcome]) -> list[Outcome]:
         """The outcome of each trial, up to one after which there is no point in going on."""

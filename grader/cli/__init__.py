@@ -5,7 +5,7 @@ import sys
 import click
 
 from grader.check.errors import UserError
-from grader.cli import authoring
+from grader.cli import authoring, export, grading, mark
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -14,7 +14,17 @@ def ksvm() -> None:
     """A course on the kernel trick that marks itself."""
 
 
-for command in (authoring.build, authoring.audit):
+for command in (
+    grading.demo,
+    grading.grade,
+    grading.check,
+    mark.mark,
+    export.export,
+    authoring.build,
+    authoring.audit,
+    authoring.release,
+    authoring.solutions,
+):
     ksvm.add_command(command)
 
 

@@ -1,10 +1,12 @@
 """Commands for whoever edits the course and hands it out."""
 
 import sys
+from pathlib import Path
 
 import click
 
 NAMES = click.argument("names", nargs=-1, metavar="[NAME]...")
+OUT = click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
 
 
 @click.command()
@@ -52,3 +54,29 @@ def audit(names: tuple[str, ...], seeds: int) -> None:
             problems += len(found.problems)
     click.echo(f"{problems} problems on {seeds} seeds.")
     sys.exit(1 if problems else 0)
+
+
+@click.command()
+@NAMES
+@OUT
+def release(names: tuple[str, ...], out: Path) -> None:
+    """Write the student kit, and a zip of it."""
+    from grader import build, course
+    from grader.release import release
+
+    assignments = course.select(names)
+    if stale := build.build(assignments, write=False):
+        raise click.ClickException(f"{stale[0]} is out of date. Run `ksvm build` first.")
+    click.echo(f"Wrote the kit to {out}. Hand out {release(assignments, out)}")
+
+
+@click.command()
+@NAMES
+@OUT
+def solutions(names: tuple[str, ...], out: Path) -> None:
+    """Export the worked solutions as HTML."""
+    from grader import course
+    from grader.release.solutions import export_solution
+
+    for assignment in course.select(names):
+        click.echo(f"Wrote {export_solution(assignment, out)}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Limits:
     timeout: float = 5.0
     """Seconds for one call of an answer, or one statement of the notebook."""
-    memory_mb: int = 2048
+    memory_mb: int = 1024
     output_mb: int = 8
     """The size of one returned value. Whatever is printed is thrown away."""
     file_mb: int = 64

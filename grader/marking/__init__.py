@@ -1,0 +1,1 @@
+"""From one submission to its result: the suites, run by pytest against the sandbox."""

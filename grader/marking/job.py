@@ -1,0 +1,117 @@
+"""One submission's grading, as a job that any process or machine with this course can do."""
+
+import atexit
+import functools
+import hashlib
+import threading
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from grader import course
+from grader.check.errors import UserError
+from grader.config import Config
+from grader.intake.submission import Submission
+from grader.marking.written import written_mark
+from grader.results import Mark, Result
+from grader.sandbox.launcher import Launcher
+
+if TYPE_CHECKING:
+    from grader.marking.examiner import Examiner
+
+_ONE_AT_A_TIME = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Job:
+    submission: Submission
+    config: Config
+    fingerprint: str
+    secrets: tuple[Path, ...]
+    require_confinement: bool = False
+
+    @functools.cached_property
+    def key(self) -> str:
+        cells = [(c.is_code, c.grade_id, c.source) for c in self.submission.notebook]
+        depends_on = (self.fingerprint, str(self.config.seed), self.config.limits, cells)
+        return hashlib.sha256(ascii(depends_on).encode()).hexdigest()
+
+
+def ungraded(submission: Submission, problem: str) -> Result:
+    return Result(origin=submission.origin, problem=problem)
+
+
+def run_job(job: Job) -> Result:
+    name = job.submission.origin.assignment
+    if name not in course.names() or course.fingerprint(name) != job.fingerprint:
+        raise UserError(f"A worker's copy of {name} differs from the one that this run began with.")
+    with _ONE_AT_A_TIME:
+        launcher = _launcher(job.secrets)
+        if job.require_confinement and (off := launcher.protections_off):
+            raise UserError(f"Refusing to grade without full confinement. {' '.join(off)}")
+        try:
+            return _grade(job, launcher)
+        except Exception as error:
+            problem = f"The grader failed, not the student: {type(error).__name__}: {error}"
+            return ungraded(job.submission, problem)
+
+
+def _grade(job: Job, launcher: Launcher) -> Result:
+    from grader.marking.student import StudentWork
+
+    notebook, origin = job.submission.notebook, job.submission.origin
+    assignment = course.assignment(origin.assignment)
+    work = StudentWork(notebook, assignment.name, job.config, launcher)
+    try:
+        findings = _examiner().examine(work)
+    finally:
+        work.close()
+    marks = []
+    for task in assignment.tasks.values():
+        if task.written:
+            marks.append(written_mark(notebook, assignment, task))
+            continue
+        found = findings[task.name]
+        if isinstance(found, str):
+            fields = {
+                "exercise": task.name,
+                "status": "ungraded",
+                "fraction": None,
+                "problem": found,
+            }
+        else:
+            fields = asdict(found)
+        fields |= {"points": task.points, "answer": work.program.code_of(task.name)}
+        marks.append(Mark.model_validate(_storable(fields)))
+    return Result(
+        origin=origin,
+        title=assignment.title,
+        key="" if any(mark.status == "ungraded" for mark in marks) else job.key,
+        marks=tuple(marks),
+        repairs=_storable(work.session.repairs),
+        protections_off=tuple(work.session.protections_off),
+    )
+
+
+def _storable(value: Any) -> Any:
+    """Without lone surrogates, which student code can produce and UTF-8 cannot hold."""
+    if isinstance(value, dict):
+        return {key: _storable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return tuple(map(_storable, value))
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+@functools.lru_cache(maxsize=1)
+def _launcher(secrets: tuple[Path, ...]) -> Launcher:
+    launcher = Launcher([course.ROOT, course.REFERENCE, *secrets])
+    atexit.register(launcher.close)
+    launcher.warm_up()
+    return launcher
+
+
+@functools.cache
+def _examiner() -> "Examiner":
+    from grader.marking.examiner import Examiner
+
+    return Examiner()

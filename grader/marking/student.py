@@ -1,0 +1,127 @@
+"""What a suite's `student` fixture is: a submission whose answers can be judged and called."""
+
+import contextlib
+import functools
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pytest
+
+from grader import course
+from grader.check.errors import Unfit
+from grader.check.handout import handouts
+from grader.check.judges import Judge, as_floats
+from grader.check.notebook import Cell, Notebook
+from grader.check.quiz import Quiz, Trial
+from grader.check.verdict import Verdict, assess
+from grader.config import Config
+from grader.exercise import load_suite
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.program import Program, reachable
+from grader.sandbox.session import Session
+
+UNDER_EXAMINATION = pytest.StashKey["StudentWork"]()
+"""Where `ksvm grade` puts the submission that the fixture should give."""
+
+
+class StudentWork:
+    """`student.rbf_gram(X, Z, 0.5)` calls that answer in the sandbox and returns plain data."""
+
+    def __init__(
+        self, notebook: Notebook, assignment: str, config: Config, launcher: Launcher
+    ) -> None:
+        self.assignment, self.suite = assignment, load_suite(assignment)
+        self.program = Program(notebook, handouts()[assignment])
+        self._seed = config.seed
+        used_judges = [exercise.judge for exercise in self.suite.values()]
+        self._open = functools.partial(Session, launcher, self.program, used_judges, config.limits)
+        self.session = self._open()
+        self._verdicts: dict[str, Verdict] = {}
+        self.helped: dict[str, list[str]] = {}
+        """The failed prerequisites that the master's stood in for, by exercise."""
+
+    def close(self) -> None:
+        self.session.close()
+
+    def verdict(self, name: str) -> Verdict:
+        if name not in self._verdicts:
+            quiz = self.suite[name].quiz(self._seed)
+            verdict = assess(quiz, self.session.run(quiz))
+            self._verdicts[name] = (
+                verdict if verdict.passed else self._follow_through(quiz, verdict)
+            )
+        return self._verdicts[name]
+
+    def _follow_through(self, quiz: Quiz, first: Verdict) -> Verdict:
+        """Try a failed answer again with the master's version of each prerequisite that failed."""
+        used = reachable([quiz.name], [step.statement for step in self.program.steps])
+        broken = [
+            need
+            for need in self._prerequisites(quiz.name)
+            if need in used and (not self.verdict(need).passed or need in self.helped)
+        ]
+        if not broken:
+            return first
+        with self._with_master(broken) as session:
+            second = assess(quiz, session.run(quiz))
+        if second.fraction <= first.fraction and second.diagnosis in ("", first.diagnosis):
+            return first
+        self.helped[quiz.name] = broken
+        names = " and ".join(broken)
+        note = f"Marked with our {names} in place of yours, so that one bug costs only once."
+        if second.passed:
+            return Verdict(quiz.name, "correct", 1.0, notes=(note,))
+        # That process held the master's code, so nothing that it produced may be shown.
+        return replace(
+            second if second.fraction >= first.fraction else first,
+            got="",
+            problem="It still does not give the expected result.",
+            hint=second.hint if second.diagnosis else "",
+            diagnosis=second.diagnosis,
+            notes=(note,),
+            picture="",
+        )
+
+    def _prerequisites(self, name: str) -> list[str]:
+        needs = self.suite[name].needs
+        return list(
+            dict.fromkeys([*(n for need in needs for n in self._prerequisites(need)), *needs])
+        )
+
+    def _with_master(self, stand_ins: list[str]) -> Session:
+        self.session.close()  # One at a time, so that the two cannot talk or add up their memory.
+        return self._open(_master_program(self.assignment, tuple(stand_ins)), stand_ins)
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name not in vars(self).get("suite", ()):
+            raise AttributeError(f"this notebook has no exercise called {name}")
+        return functools.partial(self._call, name)
+
+    def _call(self, name: str, *args: Any) -> Any:
+        verdict = self.verdict(name)
+        if verdict.status in ("timeout", "missing"):
+            pytest.fail(verdict.problem, pytrace=False)
+        quiz = Quiz(name, Judge(), [Trial("", args, None)], (), "", list)
+        if name in self.helped:
+            with self._with_master(self.helped[name]) as session:
+                [outcome] = session.run(quiz)
+        else:
+            [outcome] = self.session.run(quiz)
+        if outcome.ending != "returned":
+            pytest.fail(outcome.message, pytrace=False)
+        if isinstance(outcome.value, list):
+            with contextlib.suppress(Unfit), np.errstate(all="ignore"):
+                return as_floats(outcome.value)
+        return outcome.value
+
+
+@functools.cache
+def _master_program(assignment: str, names: tuple[str, ...]) -> Program:
+    """The master's cells for these exercises, and for no others than those that they call."""
+    handout, tasks = handouts()[assignment], course.assignment(assignment).tasks
+    cells = {name: Cell(True, tasks[name].solution) for name in handout.stubs}
+    whole = Program(tuple(cells.values()), handout)
+    wanted = reachable(names, [step.statement for step in whole.steps])
+    return Program(tuple(cell for name, cell in cells.items() if name in wanted), handout)

@@ -1,0 +1,74 @@
+"""The two ways in which a worker starts: forked from a warm process, or as a fresh interpreter."""
+
+import contextlib
+import gc
+import json
+import os
+import shutil
+import signal
+import socket
+import sys
+import threading
+import time
+import traceback
+from typing import Any
+
+from grader.sandbox.inside.confine import Confinement
+from grader.sandbox.inside.libraries import preload
+from grader.sandbox.inside.worker import Worker, enter
+
+
+def warm(settings: dict[str, Any]) -> None:
+    """Fork a worker for each request. This process sees no student code and runs none."""
+    control = socket.socket(fileno=os.dup(0))
+    confinement = Confinement(settings["secrets"], settings["confine"])
+    workers: set[int] = set()
+    try:
+        while (received := socket.recv_fds(control, 65536, 1))[0]:
+            request = json.loads(received[0])
+            if "release" in request:
+                workers.remove(request["release"])
+                os.waitpid(request["release"], 0)
+                continue
+            preload(request["modules"])
+            gc.freeze()  # Or each worker's collector would copy every page of this process.
+            with socket.socket(fileno=received[1][0]) as channel:
+                if not (pid := os.fork()):
+                    try:
+                        control.close()
+                        os.setsid()
+                        enter(request, confinement)
+                        Worker(channel, can_fork=True).serve(confinement.off)
+                    except BaseException:
+                        traceback.print_exc()
+                    finally:
+                        os._exit(1)
+            workers.add(pid)
+            control.send(str(pid).encode())
+    finally:  # Also reached when the grader was killed.
+        for pid in workers:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(pid, signal.SIGKILL)
+        shutil.rmtree(settings["folder"], ignore_errors=True)
+        os._exit(0)
+
+
+def fresh(settings: dict[str, Any]) -> None:
+    if sys.platform == "win32":
+        channel = socket.fromshare(sys.stdin.buffer.read())
+    else:
+        channel = socket.socket(fileno=os.dup(0))
+    channel.setblocking(True)
+    preload(settings["modules"])
+    confinement = Confinement(settings["secrets"], settings["confine"])
+    enter(settings, confinement)
+    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
+    Worker(channel, can_fork=False).serve(confinement.off)
+
+
+def _end_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    with contextlib.suppress(OSError):
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)

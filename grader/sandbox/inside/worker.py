@@ -1,0 +1,115 @@
+"""The process that runs one submission. It takes requests and gives replies, a line of JSON each."""
+
+import json
+import os
+import socket
+import sys
+import tempfile
+import warnings
+from typing import Any, NoReturn
+
+from grader.check import calls, judges
+from grader.sandbox.inside.confine import Confinement
+from grader.sandbox.inside.libraries import RefuseTheCourse
+from grader.sandbox.inside.notebook import Namespace, execute
+
+_MAX_OPEN_FILES = 256
+
+
+def enter(start: dict[str, Any], confinement: Confinement) -> None:
+    """Give up everything that student code must not have."""
+    scratch = start["scratch"]
+    os.chdir(scratch)
+    os.environ.update(HOME=scratch, TMPDIR=scratch)
+    tempfile.tempdir = scratch
+    sys.path.append(scratch)
+    sys.meta_path.insert(0, RefuseTheCourse)
+    sys.dont_write_bytecode = True
+    warnings.simplefilter("ignore")
+    _set_limits(start["limits"])
+    confinement.apply(scratch)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nowhere, stream)
+    os.close(nowhere)
+
+
+def _set_limits(limits: dict[str, Any]) -> None:
+    """What the kernel can enforce. The grader watches from outside as well."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    wanted = {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_FSIZE: limits["file_mb"] << 20,
+        resource.RLIMIT_NOFILE: _MAX_OPEN_FILES,
+    }
+    if sys.platform == "linux":
+        with open("/proc/self/statm", "rb") as sizes:
+            mapped = int(sizes.read().split()[0]) * resource.getpagesize()
+        wanted[resource.RLIMIT_AS] = mapped + (limits["memory_mb"] << 20)
+    for kind, value in wanted.items():
+        if (ceiling := resource.getrlimit(kind)[1]) != resource.RLIM_INFINITY:
+            value = min(value, ceiling)
+        resource.setrlimit(kind, (value, value))
+
+
+class Worker:
+    def __init__(self, channel: socket.socket, can_fork: bool) -> None:
+        self._channel, self._can_fork = channel, can_fork
+        self._namespace = Namespace()
+        self._pid, self._forked = os.getpid(), False
+        # Bound now, since student code may rebind what modules hold.
+        self._dumps, self._loads = json.JSONEncoder().encode, json.JSONDecoder().decode
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_parent=lambda: setattr(self, "_forked", True))
+
+    def serve(self, protections_off: list[str]) -> NoReturn:
+        try:
+            self._reply({"protections_off": protections_off})
+            for line in self._channel.makefile("rb"):
+                request = self._loads(line.decode())
+                (self._load if "steps" in request else self._examine)(request)
+        finally:
+            os._exit(0)
+
+    def _load(self, request: dict[str, Any]) -> None:
+        with calls.seeded():
+            private: dict[str, Any] = {}
+            for step in request["master_steps"]:
+                execute(step, private)
+            self._namespace.stand_ins = {name: private[name] for name in request["stand_ins"]}
+            for step in request["steps"]:
+                self._reply({"error": self._namespace.run(step)})
+            if request["finish"]:
+                self._namespace.finish()
+        self._reply({"error": ""})
+
+    def _examine(self, request: dict[str, Any]) -> None:
+        """Make one exercise's calls, in a copy of this process where that is possible."""
+        if not self._can_fork:
+            self._make_calls(request)
+        elif child := os.fork():
+            status = os.waitpid(child, 0)[1]
+            self._forked = False
+            self._reply({"exit": os.waitstatus_to_exitcode(status)})
+        else:
+            try:
+                self._pid, self._forked = os.getpid(), False
+                self._make_calls(request)
+            finally:
+                os._exit(0)
+
+    def _make_calls(self, request: dict[str, Any]) -> None:
+        function = self._namespace.names.get(request["name"])
+        judge = judges.thaw(request["judge"])
+        for args in request["calls"]:
+            self._reply(calls.call(function, judge, args, request["forbidden"]))
+
+    def _reply(self, message: dict[str, Any]) -> None:
+        if os.getpid() != self._pid:  # Student code forked, and both copies got here.
+            os._exit(0)
+        if self._forked:
+            message["forked"], self._forked = True, False
+        self._channel.sendall(self._dumps(message).encode() + b"\n")

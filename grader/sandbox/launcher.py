@@ -1,0 +1,145 @@
+"""Start and end worker processes."""
+
+import contextlib
+import dataclasses
+import functools
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from grader.sandbox.limits import Limits
+from grader.sandbox.modules import are_heavy
+from grader.sandbox.process import Process, SandboxFault
+
+_PASSED_ON = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+_BOOT = (
+    "import json, sys; settings = json.loads(sys.argv.pop()); sys.path[:] = settings['path']; "
+    "from grader.sandbox.inside import entry; getattr(entry, settings['entry'])(settings)"
+)
+
+
+class Launcher:
+    """`KSVM_SANDBOX` may hold `fresh` or `unconfined`, to behave as on other systems."""
+
+    def __init__(self, secrets: Iterable[Path] = ()) -> None:
+        options = os.environ.get("KSVM_SANDBOX", "")
+        self.forks = sys.platform == "linux" and "fresh" not in options
+        self._folder = Path(tempfile.mkdtemp(prefix="ksvm-"))
+        package = Path(__file__).resolve().parents[1]
+        self._settings = {
+            "path": [*(os.path.abspath(p) for p in sys.path if p), str(package.parent)],
+            "secrets": [str(path.resolve()) for path in (package, self._folder, *secrets)],
+            "confine": "unconfined" not in options,
+            "folder": str(self._folder),
+        }
+        # Two warm processes, since every library that one holds makes its forks slower.
+        self._warm: dict[bool, tuple[subprocess.Popen[bytes], socket.socket]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        while self._warm:
+            _, (process, control) = self._warm.popitem()
+            control.close()
+            process.wait()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def warm_up(self, heavy: bool = False) -> None:
+        """Begin loading numpy in the background."""
+        if self.forks and heavy not in self._warm:
+            control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs:
+                self._warm[heavy] = self._interpreter("warm", {}, theirs.fileno()), control
+
+    @functools.cached_property
+    def protections_off(self) -> list[str]:
+        process = self.start([], Limits())
+        process.close()
+        return process.protections_off
+
+    def start(self, modules: Sequence[str], limits: Limits) -> Process:
+        """A confined worker that has imported `modules` and has run no student code yet."""
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        scratch = tempfile.mkdtemp(dir=self._folder)
+        request = {"modules": modules, "limits": dataclasses.asdict(limits), "scratch": scratch}
+        ours, theirs = socket.socketpair()
+        try:
+            with theirs:
+                start = self._fork if self.forks else self._spawn
+                pid, reap = start(request, theirs)
+            process = Process(pid, ours, scratch, limits, reap)
+            process.await_greeting()
+        except (OSError, ValueError, SandboxFault) as error:
+            ours.close()
+            log = self._folder / "log"
+            said = log.read_text(errors="replace").strip().splitlines() if log.exists() else []
+            self.close()
+            raise SandboxFault(
+                f"the sandbox did not start ({said[-1] if said else error})"
+            ) from None
+        return process
+
+    def _fork(self, request: dict[str, Any], channel: socket.socket) -> tuple[int, Any]:
+        heavy = are_heavy(request["modules"])
+        self.warm_up(heavy)
+        control = self._warm[heavy][1]
+        socket.send_fds(control, [json.dumps(request).encode()], [channel.fileno()])
+        pid = int(control.recv(64))
+
+        def reap() -> None:
+            with contextlib.suppress(OSError):
+                control.send(json.dumps({"release": pid}).encode())
+
+        return pid, reap
+
+    def _spawn(self, request: dict[str, Any], channel: socket.socket) -> tuple[int, Any]:
+        if sys.platform == "win32":
+            process = self._interpreter("fresh", request, subprocess.PIPE)
+            with process.stdin as pipe:
+                pipe.write(channel.share(process.pid))
+        else:
+            process = self._interpreter("fresh", request, channel.fileno())
+        return process.pid, process.wait
+
+    def _interpreter(self, entry: str, request: dict[str, Any], stdin: int) -> Any:
+        environment = ONE_THREAD | {
+            name: os.environ[name] for name in _PASSED_ON if name in os.environ
+        }
+        environment |= {
+            "PATH": os.defpath,
+            "HOME": str(self._folder),
+            "USERPROFILE": str(self._folder),
+            "PYTHONHASHSEED": "0",
+            "PYTHONUTF8": "1",
+            "PYTHONBREAKPOINT": "0",
+            "JOBLIB_MULTIPROCESSING": "0",
+            "MPLBACKEND": "Agg",
+            "MPLCONFIGDIR": os.path.expanduser("~/.cache/kernelsvm-course"),  # its list of fonts
+        }
+        settings = json.dumps(self._settings | request | {"entry": entry})
+        # A virtual environment's python.exe only starts the real one, under another process id.
+        python = sys._base_executable if sys.platform == "win32" else sys.executable
+        with (self._folder / "log").open("wb") as log:
+            return subprocess.Popen(
+                [python, "-P", "-c", _BOOT, settings],
+                stdin=stdin,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                cwd=self._folder,
+                env=environment,
+                start_new_session=True,
+            )

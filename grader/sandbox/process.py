@@ -1,0 +1,118 @@
+"""The grader's end of a worker: send it requests, and watch it while waiting for replies."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from grader.sandbox.limits import Limits
+from grader.sandbox.watch import Stopped, Watch
+
+_POLL_SECONDS = 0.05
+_STARTUP_SECONDS = 300
+
+
+class SandboxFault(Exception):
+    """A failure that is not the student's. It leaves the score empty."""
+
+
+class Process:
+    def __init__(
+        self,
+        pid: int,
+        channel: socket.socket,
+        scratch: str,
+        limits: Limits,
+        reap: Callable[[], int | None],
+    ) -> None:
+        self._pid, self._channel, self._scratch, self._reap = pid, channel, scratch, reap
+        self._limits = limits
+        self._watch = Watch(pid, scratch, limits)
+        self._received = bytearray()
+        self._closed = False
+        self.protections_off: list[str] = []
+        self.has_children = False
+        self.exit_code: int | None = None
+
+    def await_greeting(self) -> None:
+        self._channel.settimeout(_STARTUP_SECONDS)
+        try:
+            with self._channel.makefile("rb") as lines:
+                self.protections_off = json.loads(lines.readline())["protections_off"]
+        except (OSError, ValueError) as error:
+            self.close()
+            raise SandboxFault("no greeting") from error
+        self._channel.settimeout(_POLL_SECONDS)
+
+    def send(self, request: bytes) -> None:
+        """Raises `Stopped`."""
+        self._watch.restart_clock()
+        unsent = memoryview(request + b"\n")
+        while unsent:
+            try:
+                unsent = unsent[self._channel.send(unsent) :]
+            except TimeoutError:
+                self._watch.inspect()
+            except OSError:
+                raise Stopped.died() from None
+
+    def receive(self) -> dict[str, Any]:
+        """The next reply, which is untrusted. Raises `Stopped`."""
+        self._watch.restart_clock()
+        searched = 0
+        while (end := self._received.find(b"\n", searched)) < 0:
+            searched = len(self._received)
+            if searched > self._limits.output_mb << 20:
+                raise Stopped(f"It returned more than {self._limits.output_mb} MB.")
+            self._read_more()
+            self._watch.inspect_if_due(_POLL_SECONDS)
+        reply = parse_reply(bytes(self._received[:end]))
+        del self._received[: end + 1]
+        self._watch.inspect_files()
+        if reply.get("forked"):
+            self.has_children = True
+            self._watch.inspect()
+        return reply
+
+    def _read_more(self) -> None:
+        try:
+            data = self._channel.recv(1 << 16)
+        except TimeoutError:
+            return
+        except OSError:
+            data = b""
+        if not data:
+            raise Stopped.died()
+        self._received += data
+
+    def close(self) -> None:
+        """End the worker and all that it started."""
+        if self._closed:
+            return
+        self._closed = True
+        # Where the system does not keep processes in their group, they have to be looked for.
+        strays = self._watch.members() if self.protections_off else []
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(self._pid, signal.SIGKILL)
+        for stray in strays:
+            with contextlib.suppress(Exception):
+                stray.kill()
+        self._channel.close()
+        self.exit_code = self._reap()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+
+def parse_reply(line: bytes) -> dict[str, Any]:
+    try:
+        reply = json.loads(line)
+    except (ValueError, RecursionError):
+        reply = None
+    if not isinstance(reply, dict):
+        raise Stopped.garbled()
+    return reply

@@ -1,0 +1,135 @@
+"""Decide which of a notebook's statements to run.
+
+All that the student wrote runs, in order. What the course gave runs only where the student's code
+needs a name from it, so demos and checks cost nothing, however their cells were split or moved.
+"""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from grader.check.handout import Handout
+from grader.check.notebook import Notebook
+from grader.sandbox.statements import Statement, SyntaxFault, split_cell
+
+_READS_ANY_NAME = {"eval", "exec", "globals"}
+_GIVEN = 0
+
+
+@dataclass(frozen=True)
+class Step:
+    cell: int
+    """Counted from 1, or 0 for what the course supplies ahead of the notebook."""
+    statement: Statement
+    matters: bool
+    """Whether an answer depends on what it defines."""
+
+    @property
+    def is_given(self) -> bool:
+        return self.cell == _GIVEN
+
+    @property
+    def place(self) -> str:
+        first_line = self.statement.source.partition("\n")[0][:60]
+        return f"Cell {self.cell}, line {self.statement.line} (`{first_line}`)"
+
+
+class Program:
+    def __init__(self, notebook: Notebook, handout: Handout) -> None:
+        self.exercises = list(handout.stubs)
+        self.faults: list[tuple[int, SyntaxFault]] = []
+        setup, given_shapes = _given(handout)
+        placed = []
+        for number, cell in enumerate(notebook, 1):
+            if cell.is_code:
+                statements, faults = split_cell(cell.source)
+                self.faults += [(number, fault) for fault in faults]
+                placed += [
+                    (number, s)
+                    for s in statements
+                    if not (s.is_stub and s.binds & handout.stubs.keys())
+                ]
+        self._own = [(number, s) for number, s in placed if s.shape not in given_shapes]
+        own = [statement for _, statement in self._own]
+        own_names = _union(s.binds for s in own)
+        self.reads = _union(s.reads for s in own)
+
+        def usable(s: Statement) -> bool:
+            """A demo's variable or function never replaces one of the student's."""
+            return s.shape not in given_shapes or s.is_import or not s.binds & own_names
+
+        placed = [(number, s) for number, s in placed if usable(s)]
+        everything = [*setup, *(s for _, s in placed)]
+        self.needed = reachable(self.exercises, everything)
+        # Scratch code gets the given imports and functions, but no demo is run for its sake.
+        cheap = [s for s in everything if s.is_import or s.is_definition]
+        wanted = reachable(self.reads, cheap)
+        if self.reads & _READS_ANY_NAME:
+            wanted |= _union(s.binds for s in cheap)
+
+        def runs(s: Statement) -> bool:
+            names = wanted | self.needed if s.is_import or s.is_definition else self.needed
+            return s.shape not in given_shapes or bool(s.binds & names)
+
+        # Set-up and stubs come first, whether or not their cells survived.
+        stubs = [s for stub in handout.stubs.values() for s in split_cell(stub)[0]]
+        self.steps = [Step(_GIVEN, s, True) for s in (*filter(runs, setup), *stubs)]
+        supplied = {s.shape for s in setup if not s.binds & own_names}
+        self.steps += [
+            Step(number, s, bool(s.binds & self.needed))
+            for number, s in placed
+            if runs(s) and s.shape not in supplied
+        ]
+        self.modules = _union(step.statement.modules for step in self.steps)
+
+    def definitions(self, exercise: str) -> list[tuple[int, Statement]]:
+        binding = [(number, s) for number, s in self._own if exercise in s.binds]
+        return [
+            (number, s) for number, s in binding if s.is_definition or exercise not in s.reads
+        ] or binding
+
+    def syntax_fault(self, name: str) -> tuple[int, SyntaxFault] | None:
+        """The fault that kept `name` from being defined, if one did."""
+        faults = [(number, fault) for number, fault in self.faults if name in fault.names]
+        return faults[-1] if faults and not self.definitions(name) else None
+
+    def code_of(self, exercise: str) -> str:
+        """The answer as written, after the student's own helpers that it uses."""
+        if fault := self.syntax_fault(exercise):
+            return fault[1].source
+        answer = [s for _, s in self.definitions(exercise)[-1:]]
+        others = set(self.exercises)
+        latest = {name: s for _, s in self._own if not s.binds & others for name in s.binds}
+        used = reachable(_union(s.reads for s in answer), list(latest.values()))
+        helpers = {id(latest[name]) for name in used & latest.keys()}
+        return "\n\n".join(
+            s.source for s in (*(s for _, s in self._own if id(s) in helpers), *answer)
+        )
+
+
+def reachable(names: Iterable[str], statements: Sequence[Statement]) -> set[str]:
+    """These names, and all that the statements defining them read in turn."""
+    binding = defaultdict(list)
+    for index, statement in enumerate(statements):
+        for name in statement.binds:
+            binding[name].append(index)
+    found, visited = set(names), set()
+    pending = list(found)
+    while pending:
+        for index in set(binding[pending.pop()]) - visited:
+            visited.add(index)
+            pending += statements[index].reads - found
+            found |= statements[index].reads
+    return found
+
+
+@functools.cache
+def _given(handout: Handout) -> tuple[list[Statement], frozenset[str]]:
+    setup = [s for cell in handout.setup for s in split_cell(cell)[0]]
+    demos = [s for cell in handout.demos for s in split_cell(cell)[0]]
+    return setup, frozenset(s.shape for s in (*setup, *demos))
+
+
+def _union(sets: Iterable[frozenset[str]]) -> set[str]:
+    return set().union(*sets)

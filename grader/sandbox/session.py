@@ -1,0 +1,190 @@
+"""A loaded notebook whose answers can be called, whatever its code does."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+from grader.check.calls import Outcome
+from grader.check.errors import NotPlain
+from grader.check.judges import Judge
+from grader.check.quiz import Quiz
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.limits import Limits
+from grader.sandbox.modules import preloadable
+from grader.sandbox.process import Process, SandboxFault
+from grader.sandbox.program import Program, Step, reachable
+from grader.sandbox.watch import Stopped
+
+# Each stop costs a reload. After a few, only what answers need is run; then only definitions.
+_STOPS_BEFORE_SCRATCH_IS_DROPPED = 3
+_STOPS_BEFORE_DEFINITIONS_ONLY = 6
+_MOST_STOPS = 12
+
+
+class Session:
+    """With `master` and `stand_ins`, the master's functions of those names replace the student's."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        program: Program,
+        used_judges: Iterable[Judge],
+        limits: Limits,
+        master: Program | None = None,
+        stand_ins: Sequence[str] = (),
+    ) -> None:
+        self._launcher, self._program, self._limits = launcher, program, limits
+        self._master, self._stand_ins = master, stand_ins
+        self._modules = preloadable(program.modules | (master.modules if master else set()))
+        for judge in used_judges:
+            self._modules += [type(judge).__module__, *judge.imports()]
+        self._process: Process | None = None
+        self._stopped: dict[int, str] = {}
+        self._errors: dict[int, str] = {}
+        self._finish = True
+        self.protections_off: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+            self._process = None
+
+    @property
+    def repairs(self) -> list[str]:
+        steps = self._program.steps
+        notes = [f"Part of cell {n} was skipped. {f.message}" for n, f in self._program.faults]
+        notes += [f"{steps[i].place} was skipped. {why}" for i, why in self._stopped.items()]
+        notes += [f"{steps[i].place} failed. {why}" for i, why in self._errors.items()]
+        for name in self._program.exercises:
+            if len(definitions := self._program.definitions(name)) > 1:
+                notes.append(
+                    f"{name} is defined {len(definitions)} times. "
+                    f"The last one counts, in cell {definitions[-1][0]}."
+                )
+        return notes[:30]
+
+    def run(self, quiz: Quiz) -> list[Outcome]:
+        """Call the answer on each of the quiz's trials, starting from the loaded notebook."""
+        if fault := self._program.syntax_fault(quiz.name):
+            return [Outcome("crashed", message=f"In cell {fault[0]}: {fault[1].message}")]
+        process = self._loaded()
+        try:
+            process.send(quiz.request)
+        except Stopped as stop:
+            self.close()
+            return [Outcome("crashed", message=str(stop))]
+        outcomes = quiz.collect(lambda _: _next_outcome(process))
+        if not self._is_reusable(process, outcomes[-1]):
+            self.close()
+        if outcomes[0].ending == "missing" and (why := self._why_undefined(quiz.name)):
+            return [Outcome("crashed", message=why)]
+        return outcomes
+
+    def _is_reusable(self, process: Process, last: Outcome) -> bool:
+        if not self._launcher.forks or last.ending in ("timeout", "crashed"):
+            return False
+        try:
+            return process.receive() == {"exit": 0} and not process.has_children
+        except Stopped:
+            return False
+
+    def _why_undefined(self, name: str) -> str:
+        for index, why in (self._errors | self._stopped).items():
+            if name in (step := self._program.steps[index]).statement.binds:
+                return f"Its definition failed. {step.place}: {why}"
+        return ""
+
+    def _loaded(self) -> Process:
+        while self._process is None:
+            if len(self._stopped) > _MOST_STOPS:
+                raise SandboxFault(
+                    f"the notebook hung or crashed {_MOST_STOPS} times while loading"
+                )
+            self._process = self._launcher.start(self._modules, self._limits)
+            self.protections_off = self._process.protections_off
+            if not self._load(self._process):
+                self.close()
+        return self._process
+
+    def _load(self, process: Process) -> bool:
+        """False if a statement stopped the worker. It will be left out next time."""
+        chosen = [(i, step) for i, step in enumerate(self._program.steps) if self._runs(i, step)]
+        request = {
+            "master_steps": _encoded(self._master, self._master.steps) if self._master else [],
+            "stand_ins": self._stand_ins,
+            "steps": _encoded(self._program, [step for _, step in chosen]),
+            "finish": self._finish,
+        }
+        index, step = chosen[0]
+        try:
+            process.send(json.dumps(request).encode())
+            for index, step in chosen:
+                error = str(process.receive().get("error", ""))[:300]
+                if error and step.is_given:
+                    raise SandboxFault(f"the course's own set-up failed ({error})")
+                if error and step.matters:
+                    self._errors[index] = error
+        except Stopped as stop:
+            if step.is_given:
+                raise SandboxFault(f"the course's own set-up was stopped. {stop}") from None
+            self._stopped[index] = str(stop)
+            return False
+        try:
+            process.receive()
+        except Stopped as stop:
+            if not self._finish:
+                raise SandboxFault(f"the notebook could not be loaded. {stop}") from None
+            self._finish = False
+            return False
+        return True
+
+    def _runs(self, index: int, step: Step) -> bool:
+        stops, statement = len(self._stopped), step.statement
+        if index in self._stopped:
+            return False
+        if stops >= _STOPS_BEFORE_DEFINITIONS_ONLY and not step.is_given:
+            return statement.is_definition or statement.is_import
+        return stops < _STOPS_BEFORE_SCRATCH_IS_DROPPED or step.matters
+
+
+def _next_outcome(process: Process) -> Outcome:
+    try:
+        reply = process.receive()
+        if "exit" in reply:
+            raise Stopped.died(reply["exit"])
+        return Outcome.from_report(reply)
+    except NotPlain:
+        stop = Stopped.garbled()
+    except Stopped as error:
+        stop = error
+    if stop.gone:
+        process.close()
+        stop = Stopped.died(process.exit_code)
+    return Outcome("timeout" if stop.timed_out else "crashed", message=str(stop))
+
+
+def _encoded(program: Program, steps: Sequence[Step]) -> list[dict[str, Any]]:
+    last_binding = {name: step for step in steps for name in step.statement.binds}
+    functions = [step.statement for step in steps if step.statement.is_definition]
+    encoded = []
+    for step in steps:
+        statement = step.statement
+        answers = [] if step.is_given else sorted(statement.binds.intersection(program.exercises))
+        uses = reachable(statement.reads, functions) | set(answers) if answers else set()
+        encoded.append(
+            {
+                "cell": step.cell,
+                "line": statement.line,
+                "source": statement.source,
+                "answers": answers,
+                "uses": sorted(uses),
+                "may_wait": step.matters and all(last_binding[n] is step for n in statement.binds),
+            }
+        )
+    return encoded

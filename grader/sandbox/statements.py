@@ -1,0 +1,171 @@
+"""Split a code cell into top-level statements, so that one bad line costs only itself.
+
+The code is parsed here and never run.
+"""
+
+import ast
+import functools
+import re
+import symtable
+import textwrap
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_PARSING_BUDGET = 1_000_000  # characters re-read per cell while mending it
+_CELL_MAGIC = re.compile(r"\A(\s*)%%(\w+)(.*)")
+_CELL_MAGICS_THAT_RUN = {"time", "timeit", "capture", "prun"}
+_TIMED_LINE = re.compile(r"^(\s*)%time\s+")
+_CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally|return)\b")
+_DEFINES = re.compile(r"\s*(?:def\s+(\w+)|(\w+)\s*(?:=|\(.*\)\s*:\s*$))")
+
+
+@dataclass(frozen=True)
+class Statement:
+    source: str
+    line: int
+    shape: str
+    """The same for statements that differ only in layout and comments."""
+    binds: frozenset[str]
+    reads: frozenset[str]
+    modules: frozenset[str]
+    is_import: bool
+    is_definition: bool
+    is_stub: bool
+
+
+@dataclass(frozen=True)
+class SyntaxFault:
+    line: int
+    message: str
+    source: str
+    names: frozenset[str]
+    """What the broken code was meant to define."""
+
+
+@functools.lru_cache(maxsize=1024)
+def split_cell(source: str) -> tuple[tuple[Statement, ...], tuple[SyntaxFault, ...]]:
+    lines = _without_cell_magic(source.replace("\0", "").removeprefix("\ufeff")).split("\n")
+    faults = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for _ in range(max(5, min(100, _PARSING_BUDGET // (len(source) + 1)))):
+            try:
+                return tuple(_statements(lines)), tuple(faults)
+            except SyntaxError as error:
+                index = max(0, min((error.lineno or 1), len(lines)) - 1)
+                if not _translate_magic(lines, index):
+                    faults.append(_cut_out(lines, index, error))
+            except (RecursionError, MemoryError, ValueError):
+                break
+    rest = SyntaxFault(1, "The cell is too tangled to be read.", source, _meant_names(lines))
+    return (), (*faults[:3], rest)
+
+
+def _without_cell_magic(source: str) -> str:
+    if not (magic := _CELL_MAGIC.match(source)):
+        return textwrap.dedent(source)
+    blank, name, options = magic.groups()
+    body = source[magic.end() :]
+    if name == "writefile" and options.split():
+        return f"open({options.split()[-1]!r}, 'w', encoding='utf-8').write({body!r})"
+    return textwrap.dedent(blank + body) if name in _CELL_MAGICS_THAT_RUN else ""
+
+
+def _statements(lines: list[str]) -> Iterator[Statement]:
+    tree = ast.parse("\n".join(lines))
+    compile(tree, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    for node in tree.body:
+        decorators = getattr(node, "decorator_list", [])
+        first = decorators[0].lineno if decorators else node.lineno
+        own = [line.encode() for line in lines[first - 1 : node.end_lineno]]
+        if not hasattr(node, "body"):
+            own[-1] = own[-1][: node.end_col_offset]
+            own[0] = own[0][node.col_offset :]
+        source = b"\n".join(own).decode()
+        binds, reads = _names(source)
+        yield Statement(
+            source,
+            first,
+            ast.dump(node),
+            binds,
+            reads,
+            frozenset(_modules(node) if "import" in source else ()),
+            is_import=isinstance(node, ast.Import | ast.ImportFrom),
+            is_definition=isinstance(node, ast.FunctionDef | ast.ClassDef),
+            is_stub=_is_stub(node),
+        )
+
+
+def _names(source: str) -> tuple[frozenset[str], frozenset[str]]:
+    table = symtable.symtable(source, "<cell>", "exec")
+    symbols = table.get_symbols()
+    binds = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
+    reads = {s.get_name() for s in symbols if s.is_referenced()}
+    inner = table.get_children()
+    while inner:
+        scope = inner.pop()
+        inner += scope.get_children()
+        reads |= {s.get_name() for s in scope.get_symbols() if s.is_global()}
+    return frozenset(binds), frozenset(reads)
+
+
+def _modules(statement: ast.stmt) -> Iterator[str]:
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def _is_stub(node: ast.stmt) -> bool:
+    def is_filler(part: ast.stmt) -> bool:
+        match part:
+            case ast.Pass() | ast.Expr(value=ast.Constant()):
+                return True
+            case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
+                return name == "NotImplementedError"
+        return False
+
+    return isinstance(node, ast.FunctionDef) and all(map(is_filler, node.body))
+
+
+def _translate_magic(lines: list[str], index: int) -> bool:
+    """Turn a line of IPython's own syntax into Python. False if it is no such line."""
+    line = lines[index]
+    if _TIMED_LINE.match(line):
+        lines[index] = _TIMED_LINE.sub(r"\1", line)
+        return True
+    if not re.search(r"[%!?]|^>>>", line) or len(line) > 1000:
+        return False
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    try:
+        python = TransformerManager().transform_cell(line.strip()).strip()
+    except Exception:  # The tokenizer fails in many ways on broken code, which is then cut out.
+        return False
+    if python == line.strip() or "\n" in python:
+        return False
+    lines[index] = line[: len(line) - len(line.lstrip())] + python
+    return True
+
+
+def _cut_out(lines: list[str], index: int, error: SyntaxError) -> SyntaxFault:
+    """Blank the top-level block that holds the error."""
+    message = f"{type(error).__name__}: {error.msg}\nline {index + 1}: {lines[index].strip()[:160]}"
+    start, end = index, index + 1
+    # A header without a body is reported at the line after it, which may itself be sound.
+    if error.msg.startswith("expected an indented block") and start:
+        start, end = start - 1, index + bool(_CONTINUES.match(lines[index]))
+    while start and _CONTINUES.match(lines[start]):
+        start -= 1
+    while end < len(lines) and _CONTINUES.match(lines[end]):
+        end += 1
+    block = lines[start:end]
+    lines[start:end] = [""] * len(block)
+    return SyntaxFault(index + 1, message, "\n".join(block).strip(), _meant_names(block))
+
+
+def _meant_names(lines: list[str]) -> frozenset[str]:
+    found = (_DEFINES.match(line[:300]) for line in lines)
+    return frozenset(match[1] or match[2] for match in found if match)

@@ -1,0 +1,45 @@
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", KSVM_OFFLINE="1")
+KSVM = Path(sys.executable).with_name("ksvm")
+
+
+@pytest.fixture(scope="session")
+def ksvm(tmp_path_factory):
+    """Run the command in an empty folder. `code` is the exit code it must have, or None for any."""
+    empty = tmp_path_factory.mktemp("cwd")
+
+    def run(*args, code=0, env=None, cwd=empty):
+        done = subprocess.run(
+            [KSVM, *map(str, args)],
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | (env or {}),
+            cwd=cwd,
+            timeout=280,
+        )
+        assert code in (None, done.returncode), done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def scores():
+    """Read a results folder's scores.csv as {student: {exercise: row}}."""
+
+    def read(out):
+        table = {}
+        with open(out / "scores.csv", encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                table.setdefault(row["student"], {})[row["exercise"]] = row
+        return table
+
+    return read
