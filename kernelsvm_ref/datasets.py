@@ -1,6 +1,6 @@
 """The course's data sets. Points are rows, and labels are ±1."""
 
-import csv
+import re
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,17 +65,17 @@ def credit(path: str | Path | None = None, all_columns: bool = False) -> CreditD
 
 
 def credit_from_file(path: str | Path, all_columns: bool = False) -> CreditData:
-    """Read UCI's table, split by commas or spaces: 20 columns, then 1 (good) or 2 (bad)."""
+    """Read UCI's table, with any usual separator: 20 columns, then 1 (good) or 2 (bad)."""
     lines = Path(path).read_text(encoding="utf-8-sig", errors="replace").splitlines()
     rows = []
     for number, line in enumerate(lines, start=1):
-        (row,) = csv.reader([" ".join(line.replace(",", " ").split())], delimiter=" ")
+        row = re.findall(r'[^\s,;"]+', line)  # No value in this table holds a separator.
         if not row:
             continue
         if len(row) != len(_CREDIT_COLUMNS) + 1 or row[-1] not in ("1", "2"):
             raise ValueError(
                 f"{path}, line {number}: expected 20 values and a label 1 or 2, "
-                "separated by commas or spaces, with no header."
+                "separated by commas, semicolons or spaces, with no header."
             )
         rows.append(row)
     if not rows:

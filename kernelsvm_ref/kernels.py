@@ -21,9 +21,12 @@ def poly_gram(X: np.ndarray, Z: np.ndarray, degree: int, gamma: float, coef0: fl
     """(γ·x·z + coef0)^degree for every pair."""
     if degree < 0 or degree != int(degree):
         raise ValueError(f"degree must be a whole number, 0 or more; got {degree}.")
-    base = gamma * linear_gram(X, Z) + coef0
-    K = np.ones_like(base)
-    for _ in range(int(degree)):  # Many times faster than `**` on negative numbers.
+    base = linear_gram(np.multiply(gamma, X), Z)
+    base += coef0
+    if degree < 2:
+        return base**degree
+    K = base * base
+    for _ in range(int(degree) - 2):  # Many times faster than `**` on negative numbers.
         K *= base
     return K
 

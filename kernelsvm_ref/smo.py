@@ -15,11 +15,16 @@ import numpy as np
 
 from kernelsvm_ref.dual import Penalty, Solution, signed_bounds
 from kernelsvm_ref.gram import Gram, StoredGram, require_finite
+from kernelsvm_ref.newton import ALL_THE_WAY, newton_ascent
 
 WORKING_SET = 384
-# Pair steps alone crawl along a narrow ridge, so every so often the free β take Newton steps.
-PAIR_STEPS_PER_ROUND = 64
-NEWTON_STEPS_PER_ROUND = 8
+# Free rows may fill this share of a working set. If more are free and the climb is slow, which
+# is to say past this many steps per row of the set, the set doubles.
+FREE_SHARE = 0.75
+PATIENCE = 30
+LARGEST_WORKING_SET = 3072
+# Pair steps alone crawl along a narrow ridge, so after each round the free β move together.
+PAIR_STEPS_PER_ROUND = 48
 # While rows outside the working set still violate, it is solved only to this share of that.
 INNER_ACCURACY = 0.2
 
@@ -44,14 +49,14 @@ def solve_dual(K: np.ndarray, y: np.ndarray, C: Penalty, tol: float = 1e-10) -> 
 
 def step_limit(n: int) -> int:
     """A number of steps that only a badly scaled problem on n rows reaches."""
-    return max(200_000, 200 * n)
+    return max(500_000, 300 * n)
 
 
 def smo(gram: Gram, y: np.ndarray, C: Penalty, tol: float, max_iter: int) -> Solution:
     """Climb from α = 0 until the KKT violation is below tol, or lost in rounding."""
     lower, upper = signed_bounds(y, C)
     beta, residual = np.zeros(len(y)), np.array(y, dtype=float)
-    rows = np.arange(0)
+    rows, size = np.arange(0), WORKING_SET
     history: list[float] = []
     n_iter, rounding = 0, 0.0
     while True:
@@ -59,9 +64,12 @@ def smo(gram: Gram, y: np.ndarray, C: Penalty, tol: float, max_iter: int) -> Sol
         falling = np.where(beta > lower, residual, np.inf)
         violation = rising.max() - falling.min()
         if violation <= max(tol, rounding) or n_iter >= max_iter:
-            return Solution(np.abs(beta), residual, n_iter, history)
+            break
 
-        rows = _working_set(rising, falling, rows)
+        crowded = np.count_nonzero(rising == falling) > FREE_SHARE * size
+        if crowded and n_iter > PATIENCE * size:
+            size = min(2 * size, LARGEST_WORKING_SET)
+        rows = _working_set(rising, falling, rows, size)
         K = require_finite(gram.block(rows))
         part = _Subproblem(K, beta[rows], residual[rows], lower[rows], upper[rows])
         target = tol if len(rows) == len(y) else max(tol, INNER_ACCURACY * violation)
@@ -73,16 +81,23 @@ def smo(gram: Gram, y: np.ndarray, C: Penalty, tol: float, max_iter: int) -> Sol
         residual -= require_finite(gram.combine(rows[change != 0], change[change != 0]))
         history.append(float(beta @ (y + residual)) / 2)
 
+    if rounding > tol:  # The running residual may have drifted, and must not claim convergence.
+        residual = y - gram.combine(np.flatnonzero(beta), beta[beta != 0])
+    return Solution(np.abs(beta), residual, n_iter, history)
 
-def _working_set(rising: np.ndarray, falling: np.ndarray, previous: np.ndarray) -> np.ndarray:
-    """The worst violators in each direction, and free rows of the last set against zigzag."""
-    if len(rising) <= WORKING_SET:
+
+def _working_set(
+    rising: np.ndarray, falling: np.ndarray, previous: np.ndarray, size: int
+) -> np.ndarray:
+    """The worst violators in each direction, and free rows, whose absence makes sets zigzag."""
+    if len(rising) <= size:
         return np.arange(len(rising))
-    kept = previous[rising[previous] == falling[previous]][: WORKING_SET // 2]
-    each = (WORKING_SET - len(kept)) // 2
-    up = np.argpartition(-rising, each)[:each]
-    down = np.argpartition(falling, each)[:each]
-    fresh = np.union1d(up, down)
+    free = rising == falling
+    kept = np.flatnonzero(free)
+    if len(kept) > FREE_SHARE * size:
+        kept = previous[free[previous]][: size // 2]
+    each = (size - len(kept)) // 2
+    fresh = np.union1d(np.argpartition(-rising, each)[:each], np.argpartition(falling, each)[:each])
     return np.concatenate([np.setdiff1d(fresh, kept, assume_unique=True), kept])
 
 
@@ -97,80 +112,72 @@ class _Subproblem:
     upper: np.ndarray
 
     def __post_init__(self) -> None:
-        self.scale = np.abs(self.K.diagonal())
+        self.diagonal = self.K.diagonal().copy()
+        self.scale = np.abs(self.diagonal)
+        self.distances: dict[int, np.ndarray] = {}
         # Equal points have no curvature, and an invalid kernel less: the step then hits the box.
-        self.least_curvature = 1e-15 * (float(self.scale.max()) or 1.0)
+        self.least_curvature = 4 * _EPSILON * self.scale + 1e-100
 
     def rounding(self) -> float:
         """The size of the rounding error in the residual."""
         return _EPSILON * (4 + float(self.scale @ np.abs(self.beta)))
 
+    def free(self) -> np.ndarray:
+        """The rows whose β is strictly inside its box."""
+        return np.flatnonzero((self.lower < self.beta) & (self.beta < self.upper))
+
     def solve(self, tol: float, max_steps: int) -> int:
         """Alternate pair steps and Newton steps; return the number of pair steps."""
         steps = 0
         while steps < max_steps:
-            allowed = min(PAIR_STEPS_PER_ROUND, max_steps - steps)
+            # Newton steps cost more the more β are free, and so come less often.
+            allowed = min(PAIR_STEPS_PER_ROUND + len(self.free()) ** 2 // 32, max_steps - steps)
             taken = self.pair_steps(max(tol, self.rounding()), allowed)
-            steps += max(taken, 1)
+            steps += max(taken, 1)  # An idle round counts too, so that max_iter always ends it.
             if taken < allowed:
                 break
-            for _ in range(NEWTON_STEPS_PER_ROUND):
-                if not self.newton_step():
-                    break
+            self.newton_steps()
         return steps
 
     def pair_steps(self, tol: float, max_steps: int) -> int:
         """Take SMO steps until no pair violates by more than tol; return how many."""
-        K, beta, residual, lower, upper = self.K, self.beta, self.residual, self.lower, self.upper
-        diagonal = K.diagonal().copy()
+        K, beta, residual = self.K, self.beta, self.residual
+        lower, upper = self.lower.tolist(), self.upper.tolist()
         # Added to the residual, these hide the rows that cannot move that way.
-        cannot_rise = np.where(beta < upper, 0.0, -np.inf)
-        cannot_fall = np.where(beta > lower, 0.0, np.inf)
+        cannot_rise = np.where(beta < self.upper, 0.0, -np.inf)
+        cannot_fall = np.where(beta > self.lower, 0.0, np.inf)
         for count in range(max_steps):
             rising = residual + cannot_rise
-            i = rising.argmax()
+            i = int(rising.argmax())
             slope = rising[i] - (residual + cannot_fall)
-            if slope[slope.argmax()] <= tol:
+            distance = self.distances_from(i)
+            j = int((slope / distance).argmax())  # A full step gains (slope / distance)² / 2.
+            if slope[j] <= tol and slope.max() <= tol:
                 return count
-            curvature = np.maximum(diagonal[i] + diagonal - 2 * K[i], self.least_curvature)
-            j = (slope / np.sqrt(curvature)).argmax()  # The gain is slope² / (2·curvature).
 
             rise, fall = upper[i] - beta[i], beta[j] - lower[j]
-            step = min(slope[j] / curvature[j], rise, fall)
-            beta[i] = upper[i] if step == rise else beta[i] + step
-            beta[j] = lower[j] if step == fall else beta[j] - step
+            step = min(slope[j] / distance[j] ** 2, rise, fall)
+            at_top, at_bottom = step >= ALL_THE_WAY * rise, step >= ALL_THE_WAY * fall
+            beta[i] = upper[i] if at_top else beta[i] + step
+            beta[j] = lower[j] if at_bottom else beta[j] - step
             residual -= step * (K[i] - K[j])
-            for k in (i, j):
-                cannot_rise[k] = 0.0 if beta[k] < upper[k] else -np.inf
-                cannot_fall[k] = 0.0 if beta[k] > lower[k] else np.inf
+            cannot_rise[i], cannot_fall[i] = (-np.inf if at_top else 0.0), 0.0
+            cannot_rise[j], cannot_fall[j] = 0.0, (np.inf if at_bottom else 0.0)
         return max_steps
 
-    def newton_step(self) -> bool:
-        """Move all free β towards their joint optimum; return whether a bound cut that short."""
-        free = np.flatnonzero((self.lower < self.beta) & (self.beta < self.upper))
-        if len(free) < 3:
-            return False
-        K_rows = self.K[free]
-        K, residual, beta = K_rows[:, free], self.residual[free], self.beta[free]
-        # The first free β balances the rest, which keeps Σβ = 0. The ridge allows a singular K.
-        hessian = K[1:, 1:] - K[1:, :1] - K[:1, 1:] + K[0, 0]
-        hessian.flat[:: len(free)] += 100 * self.least_curvature
-        try:
-            rest = np.linalg.solve(hessian, residual[1:] - residual[0])
-        except np.linalg.LinAlgError:
-            return False
-        direction = np.concatenate([[-rest.sum()], rest])
-        slope, curvature = residual @ direction, direction @ K @ direction
-        if not slope > 0:
-            return False
+    def distances_from(self, i: int) -> np.ndarray:
+        """‖φ(xᵢ) - φ(xⱼ)‖ for each j, whose square is the curvature along the pair."""
+        if i not in self.distances:
+            curvature = self.diagonal[i] + self.diagonal - 2 * self.K[i]
+            self.distances[i] = np.sqrt(np.maximum(curvature, self.least_curvature[i]))
+        return self.distances[i]
 
-        bound = np.where(direction > 0, self.upper[free], self.lower[free])
-        room = np.divide(
-            bound - beta, direction, out=np.full(len(free), np.inf), where=direction != 0
-        )
-        blocked = bool(room.min() * curvature <= slope)
-        step = room.min() if blocked else slope / curvature
-        moved = np.where(room <= step, bound, beta + step * direction)
-        self.beta[free] = moved.clip(self.lower[free], self.upper[free])
-        self.residual -= (self.beta[free] - beta) @ K_rows
-        return blocked
+    def newton_steps(self) -> None:
+        """Move all the free β together."""
+        free = self.free()
+        if len(free) > 2:
+            K, old = self.K[free], self.beta[free]
+            self.beta[free] = newton_ascent(
+                K[:, free], old, self.residual[free], self.lower[free], self.upper[free]
+            )
+            self.residual -= (self.beta[free] - old) @ K

@@ -8,13 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils._param_validation import Interval, StrOptions, validate_parameter_constraints
-from sklearn.utils.class_weight import compute_class_weight
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kernelsvm_ref import ascent, dual, mercer, smo
+from kernelsvm_ref import ascent, dual, smo, validation
 from kernelsvm_ref.gram import (
     CachedGram,
     Gram,
@@ -28,7 +26,6 @@ from kernelsvm_ref.gram import (
 from kernelsvm_ref.kernels import gamma_scale
 
 MAX_ASCENT_ROWS = 10_000
-MERCER_SAMPLE = 500
 
 _POSITIVE = Interval(Real, 0, None, closed="neither")
 _COUNT = Interval(Integral, 1, None, closed="left")
@@ -104,10 +101,10 @@ class KernelSVM(ClassifierMixin, BaseEstimator):
         solver = self._choose_solver(lr, n_iterations)
         precomputed = self.kernel == "precomputed"
         points, labels = validate_data(self, X, y, dtype=np.float64, copy=not precomputed)
+        classes, signs = validation.two_classes(labels)
         if precomputed and points.shape[0] != points.shape[1]:
             raise ValueError(f"A precomputed kernel must be a square matrix; got {points.shape}.")
-        classes, signs = _two_classes(labels)
-        weights = _class_weights(self.class_weight, classes, labels)
+        weights = validation.class_weights(self.class_weight, classes, labels)
         C = self.C * np.where(signs > 0, weights[1], weights[0])
         kernel = Kernel(self.kernel, self._resolve_gamma(points), self.degree, self.coef0)
 
@@ -122,7 +119,7 @@ class KernelSVM(ClassifierMixin, BaseEstimator):
                 StoredGram(points) if precomputed else CachedGram(kernel, points, self.cache_size)
             )
         if not (self.kernel in ("linear", "rbf") or (self.kernel == "poly" and self.coef0 >= 0)):
-            _check_mercer(gram, len(points))
+            validation.check_mercer(gram, len(points))
         alpha, residual, n_iter, history = self._solve(solver, gram, signs, C, lr, n_iterations)
 
         beta = alpha * signs
@@ -147,7 +144,7 @@ class KernelSVM(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Σⱼ αⱼyⱼK(x, xⱼ) + b for each row: positive for `classes_[1]`."""
         check_is_fitted(self)
-        points = validate_data(self, X, dtype=np.float64, reset=False)
+        points = self._new_points(X)
         if self._kernel.kind == "linear":
             return points @ self._w + self.b
         if self._kernel.kind == "precomputed":
@@ -163,6 +160,15 @@ class KernelSVM(ClassifierMixin, BaseEstimator):
         """The class of each row. A point exactly on the boundary gets `classes_[0]`."""
         positive = self.decision_function(X) > 0
         return self.classes_[positive.astype(int)]
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Accuracy. Unlike the inherited method, it takes labels such as 0.5 and 1.5 too."""
+        predicted, labels = self.predict(X), column_or_1d(y)
+        check_consistent_length(predicted, labels, sample_weight)
+        if not np.isin(labels, self.classes_).any():
+            raise ValueError(f"y holds neither of the fitted classes, {self.classes_.tolist()}.")
+        weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float)
+        return float(np.average(predicted == labels, weights=weights))
 
     @property
     def alpha(self) -> np.ndarray:
@@ -212,6 +218,19 @@ class KernelSVM(ClassifierMixin, BaseEstimator):
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
+    def _new_points(self, X: ArrayLike) -> np.ndarray:
+        # Validation costs more than a small prediction, so an array that needs none skips it.
+        if (
+            type(X) is np.ndarray
+            and X.dtype == np.float64
+            and X.shape[1:] == (self.n_features_in_,)
+            and X.size > 0
+            and np.isfinite(X).all()
+            and not hasattr(self, "feature_names_in_")
+        ):
+            return X
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
     def _choose_solver(self, lr: float | None, n_iterations: int | None) -> str:
         if lr is None and n_iterations is None:
             return "smo" if self.solver == "auto" else self.solver
@@ -260,50 +279,5 @@ class KernelSVM(ClassifierMixin, BaseEstimator):
             f"The {solver} solver has not converged after {self.n_iter_:,} iterations: the KKT "
             f"violation is {self.kkt_violation_:.3g} and tol is {self.tol:g}. {advice[solver]}",
             ConvergenceWarning,
-            stacklevel=3,
-        )
-
-
-def _two_classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The two sorted classes, and -1 or +1 for each row."""
-    try:
-        classes = np.unique(labels)
-    except TypeError:
-        raise ValueError("y mixes kinds of label, or has missing ones.") from None
-    if len(classes) == 1:
-        raise ValueError(f"KernelSVM needs two classes, but y has one class: {classes[0]}.")
-    if len(classes) > 2:
-        check_classification_targets(labels)
-        raise ValueError(
-            f"Only binary classification is supported. y has {len(classes)} classes; "
-            "wrap KernelSVM in sklearn.multiclass.OneVsRestClassifier."
-        )
-    return classes, np.where(labels == classes[1], 1.0, -1.0)
-
-
-def _class_weights(
-    class_weight: dict[Any, float] | str | None, classes: np.ndarray, labels: np.ndarray
-) -> np.ndarray:
-    if class_weight is None:
-        return np.ones(2)
-    weights = compute_class_weight(class_weight, classes=classes, y=labels)
-    if not np.all((weights > 0) & np.isfinite(weights)):
-        raise ValueError(f"Each class_weight must be positive and finite; got {class_weight}.")
-    return weights
-
-
-def _check_mercer(gram: Gram, n: int) -> None:
-    """Apply Mercer's test to evenly spaced rows, loosely enough for a float32 kernel."""
-    K = require_finite(gram.block(np.linspace(0, n - 1, min(n, MERCER_SAMPLE)).astype(int)))
-    slack = 1e-6 * np.linalg.norm(K)
-    if np.abs(K - K.T).max() > slack:
-        raise ValueError("The kernel is not symmetric: K(x, z) must equal K(z, x).")
-    try:  # Cholesky succeeds just on positive definite matrices, and costs less than eigenvalues.
-        np.linalg.cholesky(K + (slack or 1.0) * np.eye(len(K)))
-    except np.linalg.LinAlgError:
-        warnings.warn(
-            "The kernel is indefinite (not positive semidefinite) on this data, so the dual is "
-            "not concave and the solution may be only a local optimum.",
-            mercer.IndefiniteKernelWarning,
             stacklevel=3,
         )
