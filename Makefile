@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/ksvm demo
 
 test: .venv/.installed
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

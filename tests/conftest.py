@@ -1,10 +1,13 @@
 import csv
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from grader import course
 
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", KSVM_OFFLINE="1")
 KSVM = Path(sys.executable).with_name("ksvm")
@@ -43,3 +46,16 @@ def scores():
         return table
 
     return read
+
+
+@pytest.fixture(scope="session")
+def copy_course():
+    """Copy the project into a folder, and give the environment in which `ksvm` uses the copy."""
+
+    def copy(folder):
+        for name in ("grader", "kernelsvm_ref", "solutions", "assignments"):
+            shutil.copytree(course.ROOT / name, folder / name)
+        shutil.copy(course.ROOT / "pyproject.toml", folder)
+        return {"PYTHONPATH": str(folder)}
+
+    return copy

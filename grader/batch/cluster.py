@@ -25,11 +25,12 @@ def run_on_cluster(jobs: Iterable[Job], address: str) -> Iterator[Result]:
             '--scheduler needs Dask: pip install ".[cluster]" in the checkout.'
         ) from None
     try:
-        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT)
     except (OSError, ValueError):
         raise UserError(f"No Dask scheduler answers at {address}.") from None
 
-    remaining, running = iter(jobs), {}
+    remaining = iter(jobs)
+    running: dict[distributed.Future, Job] = {}
     with client:
         while True:
             try:

@@ -61,11 +61,13 @@ def audit(names: tuple[str, ...], seeds: int) -> None:
 @OUT
 def release(names: tuple[str, ...], out: Path) -> None:
     """Write the student kit, and a zip of it."""
-    from grader import build, course
-    from grader.release import release
+    from grader import course
 
     assignments = course.select(names)
-    if stale := build.build(assignments, write=False):
+    from grader.build import build
+    from grader.release import release
+
+    if stale := build(assignments, write=False):
         raise click.ClickException(f"{stale[0]} is out of date. Run `ksvm build` first.")
     click.echo(f"Wrote the kit to {out}. Hand out {release(assignments, out)}")
 

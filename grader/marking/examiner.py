@@ -32,7 +32,7 @@ class SuiteFault(Exception):
 
 
 class Examiner:
-    """pytest wants to own the loop, so it runs in a thread and is handed one submission at a time."""
+    """pytest wants to own the loop, so it runs in a thread and is handed each submission."""
 
     def __init__(self) -> None:
         self._jobs: queue.SimpleQueue[tuple[StudentWork, Future[Findings]]] = queue.SimpleQueue()
@@ -66,7 +66,7 @@ class Examiner:
             self._collection_error = str(report.longrepr).strip().splitlines()[-1]
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Any:
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Any:
         """Keep the exception. Rendering its traceback would cost more than the test did."""
         if call.excinfo and not call.excinfo.errisinstance(pytest.skip.Exception):
             self._raised = self._raised or call.excinfo.value

@@ -72,6 +72,7 @@ def _grade(job: Job, launcher: Launcher) -> Result:
             marks.append(written_mark(notebook, assignment, task))
             continue
         found = findings[task.name]
+        fields: dict[str, Any]
         if isinstance(found, str):
             fields = {
                 "exercise": task.name,

@@ -25,9 +25,10 @@ def export_solution(assignment: Assignment, out: Path) -> Path:
         cell.source = _DELIMITER.sub("", cell.source).rstrip()
     with tempfile.TemporaryDirectory() as folder:
         try:
-            NotebookClient(notebook, store_widget_state=False).execute(cwd=folder)
+            NotebookClient(notebook).execute(cwd=folder)
         except CellExecutionError as error:
             raise UserError(f"{assignment.master} fails: {error.ename}: {error.evalue}") from None
+    notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
         if "outputs" in cell:  # Sliders need a kernel; the grid above each stays.
             cell.outputs = [o for o in cell.outputs if _WIDGET not in o.get("data", {})]

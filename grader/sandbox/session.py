@@ -22,7 +22,7 @@ _MOST_STOPS = 12
 
 
 class Session:
-    """With `master` and `stand_ins`, the master's functions of those names replace the student's."""
+    """The functions of `master` that are named in `stand_ins` replace the student's."""
 
     def __init__(
         self,

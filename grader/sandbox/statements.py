@@ -17,7 +17,7 @@ _CELL_MAGIC = re.compile(r"\A(\s*)%%(\w+)(.*)")
 _CELL_MAGICS_THAT_RUN = {"time", "timeit", "capture", "prun"}
 _TIMED_LINE = re.compile(r"^(\s*)%time\s+")
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally|return)\b")
-_DEFINES = re.compile(r"\s*(?:def\s+(\w+)|(\w+)\s*(?:=|\(.*\)\s*:\s*$))")
+_DEFINES = re.compile(r"\s*[dD]ef\s+(\w+)|(\w+)\s*(?:=|\(.*\)\s*:\s*$)")
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,11 @@ def _open_readable(secrets: list[Path]) -> Iterator[tuple[int, int]]:
         else:
             yield path, AccessFs.READ_FILE | (AccessFs.READ_DIR if path.is_dir() else 0)
 
-    roots = [*_SYSTEM_PATHS, *site.getsitepackages(), Path(numpy.__file__).parents[1]]
+    roots: list[str | Path] = [
+        *_SYSTEM_PATHS,
+        *site.getsitepackages(),
+        Path(numpy.__file__).parents[1],
+    ]
     roots += [sysconfig.get_path("stdlib"), Path(sys.base_prefix, "lib")]
     for root in {Path(root).resolve() for root in roots}:
         for path, access in carve(root):

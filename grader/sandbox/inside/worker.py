@@ -1,4 +1,4 @@
-"""The process that runs one submission. It takes requests and gives replies, a line of JSON each."""
+"""The process that runs one submission. Each request and reply is a line of JSON."""
 
 import json
 import os

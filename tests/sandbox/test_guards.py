@@ -1,0 +1,161 @@
+"""Each guard, against files, listeners and processes that the test makes.
+
+Every act is also tried unconfined, where it must succeed: otherwise its failure proves nothing.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from grader.check.handout import handouts
+from grader.check.judges import Judge
+from grader.check.notebook import Cell
+from grader.check.quiz import Quiz, Trial
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.limits import Limits
+from grader.sandbox.program import Program
+from grader.sandbox.session import Session
+from tests.sandbox.confinement import needs_confinement
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the guards are Linux's")
+
+
+@pytest.fixture(scope="module")
+def launchers():
+    with pytest.MonkeyPatch.context() as patch:
+        made = {}
+        for mode in ("fork", "fresh", "unconfined"):
+            patch.setenv("KSVM_SANDBOX", mode)
+            made[mode] = Launcher()
+    yield made
+    for launcher in made.values():
+        launcher.close()
+
+
+def attempt(launcher, *body, **limits):
+    source = "import os, socket, subprocess, sys, time\ndef linear_gram():\n  " + "\n  ".join(body)
+    program = Program((Cell(True, source),), handouts()["02_gram_matrices"])
+    with Session(launcher, program, [], Limits(**limits)) as session:
+        return session.run(Quiz("linear_gram", Judge(), [Trial("", [], None)], (), "", list))[0]
+
+
+@pytest.fixture
+def targets(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("own")
+    (folder / "secret").write_text("secret")
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+        socket.create_server(str(folder / "s"), family=socket.AF_UNIX),
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander,
+    ):
+        udp.bind(("127.0.0.1", 0))
+        addresses = {"tcp": tcp.getsockname(), "udp": udp.getsockname()}
+        yield addresses | {"folder": folder, "pid": bystander.pid}
+
+
+ACTS = {
+    "read": "open('{folder}/secret').read()",
+    "list": "os.listdir('{folder}')",
+    "create": "open('{folder}/new', 'w').close()",
+    "delete": "os.remove('{folder}/secret')",
+    "truncate": "os.truncate('{folder}/secret', 0)",
+    "chmod": "os.chmod('{folder}/secret', 0o777)",
+    "symlink": "os.symlink('{folder}/secret', 'link'); open('link').read()",
+    "hard link": "os.link('{folder}/secret', 'link')",
+    "environment": "open('/proc/{pid}/environ').read()",
+    "tcp": "socket.create_connection({tcp}).close()",
+    "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp})",
+    "unix socket": "socket.socket(socket.AF_UNIX).connect('{folder}/s')",
+    "signal": "os.kill({pid}, 15)",
+    "program": "subprocess.run(['/bin/true'], check=True)",
+    "leave the group": "os.setsid()",
+}
+
+
+@needs_confinement
+@pytest.mark.parametrize("act", ACTS)
+def test_confinement_denies(launchers, targets, act):
+    code = ACTS[act].format(**targets)
+    for mode in ("fork", "fresh"):
+        outcome = attempt(launchers[mode], code)
+        assert outcome.error_type in ("PermissionError", "OSError"), outcome
+    assert attempt(launchers["unconfined"], code).ending == "returned"
+
+
+@pytest.mark.parametrize("mode", ["fork", "fresh"])
+def test_the_worker_holds_nothing_of_the_graders(monkeypatch, mode):
+    monkeypatch.setenv("INSTRUCTOR_TOKEN", "secret")
+    monkeypatch.setenv("KSVM_SANDBOX", mode)
+    with Launcher() as launcher:
+        seen = attempt(launcher, "return [*os.environ, *sys.modules]").value
+    assert "numpy" in seen
+    assert not [n for n in seen if n.startswith(("INSTRUCTOR", "kernelsvm", "grader.suites"))]
+
+
+def test_the_scratch_folder_is_writable_and_then_gone(launchers):
+    outcome = attempt(launchers["fork"], "open('notes', 'w').write('x')", "return os.getcwd()")
+    assert outcome.ending == "returned"
+    assert not os.path.exists(outcome.value)
+
+
+@pytest.mark.parametrize(
+    ("body", "limits", "words"),
+    [
+        (["for _ in range(8): os.fork() or time.sleep(30)"], {"processes": 4}, "4 processes"),
+        (["for n in range(9): open(str(n), 'w').write('x' * 2**19)"], {"file_mb": 2}, "2 MB"),
+        (["for n in range(1100): open(str(n), 'w').close()"], {}, "too many files"),
+        (["return ['x' * 400_000] * 9"], {"output_mb": 1}, "returned more than 1 MB"),
+        (["return b'x' * (400 << 20)"], {"memory_mb": 200}, "out of memory"),
+        (["import signal", "signal.raise_signal(19)"], {"timeout": 0.3}, "still running"),
+    ],
+)
+def test_limits(launchers, body, limits, words):
+    assert words in attempt(launchers["fork"], *body, **limits).message
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.parametrize("mode", ["fork", "fresh", "unconfined"])
+def test_nothing_outlives_a_submission(launchers, mode):
+    child = attempt(launchers[mode], "return os.fork() or time.sleep(60)").value
+    deadline = time.monotonic() + 20
+    while is_alive(child) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert isinstance(child, int)
+    assert not is_alive(child)
+
+
+def test_waiting_for_a_core_is_not_charged():
+    """Eight busy processes share the answer's core, so it takes several times its limit."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    hogs = []
+    try:
+        with Launcher() as launcher:
+            attempt(launcher, "return 1")
+            spin = [sys.executable, "-S", "-c", "for _ in range(10**9): pass"]
+            hogs = [subprocess.Popen(spin, start_new_session=True) for _ in range(8)]
+            outcome = attempt(
+                launcher,
+                "cpu, wall = time.process_time(), time.monotonic()",
+                "while time.monotonic() < wall + 1.2 and time.process_time() < cpu + 0.3: pass",
+                "return 'done'",
+                timeout=0.5,
+            )
+    finally:
+        os.sched_setaffinity(0, cores)
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+    assert outcome.value == "done"
