@@ -76,6 +76,7 @@ def main() -> int:
         ("fit, geometric mean", geometric_mean(fits), 1.5),
         ("fit, worst on wide data", max(ratios["wide", kernel][0] for kernel in KERNELS), 1),
         ("predict, geometric mean", geometric_mean(predictions), 1 / 3),
+        ("predict, worst", max(predictions), 1 / 3),
         ("peak MiB on tall data", memory, 1024),
     ]
     print()

@@ -1,47 +1,34 @@
-"""Newton's method on the free β, which crosses at once the ridges that SMO zigzags along."""
+"""Newton's method on the free β, which follows at once the crests that SMO zigzags along."""
 
 import numpy as np
 
-# Added to K's diagonal, relative to its size, so that a singular K has an inverse too.
-RIDGE = 1e-11
+# Added to the Hessian's diagonal, relative to K's size, so that a singular K has a step too.
+RIDGE = 1e-13
 # A step that covers this share of the way to a bound lands on it, and leaves no α of 1e-17.
 ALL_THE_WAY = 1 - 1e-14
 
 
-def newton_ascent(
+def newton_step(
     K: np.ndarray, beta: np.ndarray, residual: np.ndarray, lower: np.ndarray, upper: np.ndarray
 ) -> np.ndarray:
-    """A better β with the same sum: head for the optimum, and fix each β that meets its bound.
+    """A better β with the same sum: towards the optimum, as far as the first bound.
 
-    The inverse gives only the direction. The step's length comes from K itself, so neither the
-    ridge nor rounding in the inverse can make the objective fall.
+    The linear system gives only the direction. The step's length comes from K itself, so neither
+    the ridge nor rounding in the solve can make the objective fall.
     """
-    n = len(beta)
-    system = np.ones((n + 1, n + 1))  # The last row and column hold the constraint on Σβ.
-    system[:n, :n] = K + RIDGE * np.diag(np.abs(K.diagonal()))
-    system[n, n] = 0.0
+    # The first β balances the rest, which keeps Σβ as it is.
+    hessian = K[1:, 1:] - K[1:, :1] - K[:1, 1:] + K[0, 0]
+    hessian.flat[:: len(K)] += RIDGE * np.abs(K.diagonal()).max()
     try:
-        inverse = np.linalg.inv(system)[:n, :n]
+        rest = np.linalg.solve(hessian, residual[1:] - residual[0])
     except np.linalg.LinAlgError:
         return beta
+    direction = np.concatenate([[-rest.sum()], rest])
+    slope, curvature = residual @ direction, direction @ K @ direction
+    if not slope > 0:
+        return beta
 
-    moving = np.ones(n, dtype=bool)
-    for count in range(n, 1, -1):
-        direction = moving * (inverse @ (residual - residual[moving].sum() / count))
-        direction[moving.argmax()] -= direction.sum()  # Rounding must not change Σβ.
-        K_direction = K @ direction
-        slope, curvature = residual @ direction, direction @ K_direction
-        if not slope > 0:
-            break
-        bound = np.where(direction > 0, upper, lower)
-        room = np.divide(bound - beta, direction, out=np.full(n, np.inf), where=direction != 0)
-        k = room.argmin()
-        blocked = room[k] * curvature <= slope
-        step = room[k] if blocked else slope / curvature
-        beta = np.where(step >= ALL_THE_WAY * room, bound, beta + step * direction)
-        if not blocked or inverse[k, k] == 0:
-            break
-        residual = residual - step * K_direction
-        moving[k] = False
-        inverse = inverse - np.outer(inverse[k], inverse[k] / inverse[k, k])  # Now without row k.
-    return beta
+    bound = np.where(direction > 0, upper, lower)
+    room = np.divide(bound - beta, direction, out=np.full(len(K), np.inf), where=direction != 0)
+    step = room.min() if room.min() * curvature <= slope else slope / curvature
+    return np.where(step >= ALL_THE_WAY * room, bound, beta + step * direction)

@@ -15,7 +15,7 @@ import numpy as np
 
 from kernelsvm_ref.dual import Penalty, Solution, signed_bounds
 from kernelsvm_ref.gram import Gram, StoredGram, require_finite
-from kernelsvm_ref.newton import ALL_THE_WAY, newton_ascent
+from kernelsvm_ref.newton import ALL_THE_WAY, newton_step
 
 WORKING_SET = 384
 # Free rows may fill this share of a working set. If more are free and the climb is slow, which
@@ -23,8 +23,9 @@ WORKING_SET = 384
 FREE_SHARE = 0.75
 PATIENCE = 30
 LARGEST_WORKING_SET = 3072
-# Pair steps alone crawl along a narrow ridge, so after each round the free β move together.
+# Pair steps alone crawl along a narrow crest, so after each round the free β move together.
 PAIR_STEPS_PER_ROUND = 48
+NEWTON_STEPS_PER_ROUND = 64
 # While rows outside the working set still violate, it is solved only to this share of that.
 INNER_ACCURACY = 0.2
 
@@ -131,12 +132,12 @@ class _Subproblem:
         steps = 0
         while steps < max_steps:
             # Newton steps cost more the more β are free, and so come less often.
-            allowed = min(PAIR_STEPS_PER_ROUND + len(self.free()) ** 2 // 32, max_steps - steps)
+            allowed = min(PAIR_STEPS_PER_ROUND + len(self.free()) ** 2 // 16, max_steps - steps)
             taken = self.pair_steps(max(tol, self.rounding()), allowed)
             steps += max(taken, 1)  # An idle round counts too, so that max_iter always ends it.
             if taken < allowed:
                 break
-            self.newton_steps()
+            self.newton_steps(NEWTON_STEPS_PER_ROUND)
         return steps
 
     def pair_steps(self, tol: float, max_steps: int) -> int:
@@ -172,12 +173,15 @@ class _Subproblem:
             self.distances[i] = np.sqrt(np.maximum(curvature, self.least_curvature[i]))
         return self.distances[i]
 
-    def newton_steps(self) -> None:
-        """Move all the free β together."""
+    def newton_steps(self, max_steps: int) -> None:
+        """Move all the free β together, and again each time that a bound stops one of them."""
         free = self.free()
-        if len(free) > 2:
+        for _ in range(min(max_steps, len(free) - 2)):
             K, old = self.K[free], self.beta[free]
-            self.beta[free] = newton_ascent(
+            self.beta[free] = newton_step(
                 K[:, free], old, self.residual[free], self.lower[free], self.upper[free]
             )
             self.residual -= (self.beta[free] - old) @ K
+            free = self.free()
+            if not 2 < len(free) < len(old):
+                return

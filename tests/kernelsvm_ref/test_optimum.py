@@ -128,3 +128,10 @@ def test_it_converges_when_free_vectors_outnumber_the_first_working_set(monkeypa
     model = KernelSVM("linear", C=10, max_iter=40_000).fit(X, y)
     assert model.converged_
     assert np.sum(model.alpha_sv < 10) > 32
+
+
+def test_it_converges_on_an_ill_conditioned_polynomial():
+    X, y = datasets.moons(300, 0.25)
+    model = KernelSVM("poly", max_iter=10_000).fit(X + 30, y)
+    assert model.converged_
+    assert model.score(X + 30, y) > 0.9
