@@ -60,7 +60,7 @@ def call(function: Any, judge: Judge, encoded_args: Any, forbidden: str = "") ->
     if function is None:
         return {"ending": "missing", "message": "It is not defined: run its cell first."}
     args = plain.decode(encoded_args)
-    arrays = [(a, a.copy()) for a in args if isinstance(a, np.ndarray)]
+    arrays = [(a, _contents(a)) for a in args if isinstance(a, np.ndarray)]
     report: dict[str, Any] = {"reads": _names_reached(function)}
     try:
         with seeded(), _quiet(), _watching(forbidden, report):
@@ -69,7 +69,7 @@ def call(function: Any, judge: Judge, encoded_args: Any, forbidden: str = "") ->
         return report | {"ending": "raised", "message": _refusal(error), "error_type": "NotPlain"}
     except (Exception, SystemExit) as error:
         return report | _failure(error, function)
-    overwritten = not all(np.array_equal(a, before, equal_nan=True) for a, before in arrays)
+    overwritten = any(_contents(array) != before for array, before in arrays)
     return report | {"ending": "returned", "value": value, "overwritten": overwritten}
 
 
@@ -130,6 +130,10 @@ def _watching(package: str, report: dict[str, Any]) -> Iterator[None]:
     finally:
         sys.settrace(previous)
         sys.meta_path.remove(tripwire)
+
+
+def _contents(array: np.ndarray) -> tuple[object, ...]:
+    return array.shape, array.tobytes()
 
 
 def _refusal(error: NotPlain) -> str:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from grader.sandbox.limits import Limits
-from grader.sandbox.modules import are_heavy
+from grader.sandbox.modules import weight
 from grader.sandbox.process import Process, SandboxFault
 
 _PASSED_ON = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -42,8 +42,8 @@ class Launcher:
             "confine": "unconfined" not in options,
             "folder": str(self._folder),
         }
-        # Two warm processes, since every library that one holds makes its forks slower.
-        self._warm: dict[bool, tuple[subprocess.Popen[bytes], socket.socket]] = {}
+        # A warm process per weight, since every library that one holds makes its forks slower.
+        self._warm: dict[int, tuple[subprocess.Popen[bytes], socket.socket]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -58,12 +58,12 @@ class Launcher:
             process.wait()
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def warm_up(self, heavy: bool = False) -> None:
+    def warm_up(self, tier: int = 0) -> None:
         """Begin loading numpy in the background."""
-        if self.forks and heavy not in self._warm:
+        if self.forks and tier not in self._warm:
             control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
-                self._warm[heavy] = self._interpreter("warm", {}, theirs.fileno()), control
+                self._warm[tier] = self._interpreter("warm", {}, theirs.fileno()), control
 
     @functools.cached_property
     def protections_off(self) -> list[str]:
@@ -94,9 +94,9 @@ class Launcher:
         return process
 
     def _fork(self, request: dict[str, Any], channel: socket.socket) -> tuple[int, Any]:
-        heavy = are_heavy(request["modules"])
-        self.warm_up(heavy)
-        control = self._warm[heavy][1]
+        tier = weight(request["modules"])
+        self.warm_up(tier)
+        control = self._warm[tier][1]
         socket.send_fds(control, [json.dumps(request).encode()], [channel.fileno()])
         pid = int(control.recv(64))
 

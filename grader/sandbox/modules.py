@@ -1,12 +1,12 @@
 """Which modules may be imported ahead of a submission, and which it may not import at all."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 COURSE_ONLY = re.compile(r"kernelsvm|grader\.(?!check)")
 
 # A fixed list: a name that a student chose is never imported outside the sandbox.
-_LIGHT = {"scipy", "scipy.linalg", "scipy.spatial", "scipy.special"}
+_MEDIUM = {"scipy", "scipy.linalg", "scipy.spatial", "scipy.special"}
 _HEAVY = {"scipy.optimize", "scipy.stats", "sympy", "pandas", "matplotlib", "matplotlib.pyplot"}
 _HEAVY |= {"grader.check.figures", "sklearn"}
 _HEAVY |= {
@@ -19,9 +19,9 @@ _HEAVY |= {
 def preloadable(imported: Iterable[str]) -> list[str]:
     paths = [name.split(".")[:3] for name in imported]
     packages = {".".join(path[:length]) for path in paths for length in (1, 2, 3)}
-    return sorted(packages & (_LIGHT | _HEAVY))
+    return sorted(packages & (_MEDIUM | _HEAVY))
 
 
-def are_heavy(modules: Iterable[str]) -> bool:
-    """Whether they would slow every fork of a process that holds them."""
-    return not _HEAVY.isdisjoint(modules)
+def weight(modules: Sequence[str]) -> int:
+    """0, 1 or 2, by how much they slow every fork of a process that holds them."""
+    return 2 if _HEAVY.intersection(modules) else 1 if _MEDIUM.intersection(modules) else 0

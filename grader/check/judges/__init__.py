@@ -11,6 +11,7 @@ A judge is a frozen dataclass with JSON-ready fields, in a module of this packag
 
 import dataclasses
 import importlib
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -93,8 +94,10 @@ class Numbers(Judge):
         return known.shape == got.shape and bool(self._within(known, got).all())
 
     def _within(self, expected: np.ndarray, got: np.ndarray) -> np.ndarray:
-        scale = np.abs(expected[np.isfinite(expected)]).max(initial=0.0)
-        slack = self.floor * scale + self.atol
+        size = np.abs(expected)
+        if math.isfinite(largest := size.max(initial=0.0)):  # The usual case, and far quicker.
+            return np.abs(got - expected) <= self.rtol * size + (self.floor * largest + self.atol)
+        slack = self.floor * size[np.isfinite(size)].max(initial=0.0) + self.atol
         return np.isclose(got, expected, rtol=self.rtol, atol=slack, equal_nan=True)
 
 
@@ -135,7 +138,7 @@ def as_floats(value: Any) -> np.ndarray:
 def fit_shape(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Reshape where only the container differs: [[3]] for a number, a column for a vector."""
     flat = array.ndim <= 2 and max(array.shape, default=1) == array.size
-    if len(shape) <= 1 and flat and array.size == np.prod(shape):
+    if len(shape) <= 1 and flat and array.size == math.prod(shape):
         return array.reshape(shape)
     return array
 

@@ -14,7 +14,7 @@ import traceback
 from typing import Any
 
 from grader.sandbox.inside.confine import Confinement
-from grader.sandbox.inside.libraries import preload
+from grader.sandbox.inside.libraries import preload, rehearse
 from grader.sandbox.inside.worker import Worker, enter
 
 
@@ -31,6 +31,7 @@ def warm(settings: dict[str, Any]) -> None:
                 os.waitpid(request["release"], 0)
                 continue
             preload(request["modules"])
+            rehearse()
             gc.freeze()  # Or each worker's collector would copy every page of this process.
             with socket.socket(fileno=received[1][0]) as channel:
                 if not (pid := os.fork()):

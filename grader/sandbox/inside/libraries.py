@@ -2,9 +2,15 @@
 
 import contextlib
 import importlib
+import io
+import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
+import numpy as np
+
+from grader.check import calls, plain
+from grader.check.judges import Numbers
 from grader.sandbox.modules import COURSE_ONLY
 
 
@@ -13,6 +19,41 @@ def preload(modules: Iterable[str]) -> None:
         if module not in sys.modules:
             with contextlib.suppress(ImportError):
                 importlib.import_module(module)
+
+
+def rehearse() -> None:
+    """Use each loaded library once, so that forks inherit what it sets up on first use."""
+    for module in _REHEARSALS.keys() & sys.modules.keys():
+        _REHEARSALS.pop(module)()
+
+
+def _rehearse_a_call() -> None:
+    arguments = plain.encode([np.eye(2), 0.5])
+    for _ in range(10):
+        json.dumps(calls.call(lambda K, c: np.exp(c * K @ K.T).sum(0), Numbers(), arguments, "-"))
+
+
+def _rehearse_sympy() -> None:
+    import sympy
+
+    x, c = sympy.symbols("x c", positive=True)
+    plain.encode(sympy.Matrix([sympy.sqrt(2 * c) * x**2 + 1.5 * x]).applyfunc(sympy.simplify))
+
+
+def _rehearse_pyplot() -> None:
+    import matplotlib.pyplot as plt
+
+    figure, ax = plt.subplots()
+    ax.contour([[0, 1], [1, 2]])
+    figure.savefig(io.BytesIO())
+    plt.close(figure)
+
+
+_REHEARSALS: dict[str, Callable[[], object]] = {
+    "numpy": _rehearse_a_call,
+    "sympy": _rehearse_sympy,
+    "matplotlib.pyplot": _rehearse_pyplot,
+}
 
 
 class RefuseTheCourse:
