@@ -233,6 +233,8 @@ def rbf_cases(rng: Rng) -> Iterator[Case]:
     for title, scale in [("small coordinates", 0.01), ("large coordinates", 1000.0)]:
         X, Z = scale * rng.uniform(1, 2, size=(2, 3)), scale * rng.uniform(1, 3, size=(4, 3))
         yield Case(title, X, Z, rng.uniform(0.6, 0.9) / scale**2)
+    X, Z = rng.uniform(2.4, 2.7, size=(3, 2)), rng.uniform(0.0, 0.3, size=(2, 2))
+    yield Case("points that are far apart", X, Z, rng.uniform(1.3, 1.9))
     yield Case("points that coincide, or nearly", *coinciding_points(rng), rng.uniform(0.1, 0.4))
 
 

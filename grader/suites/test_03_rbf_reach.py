@@ -1,0 +1,242 @@
+"""03_rbf_reach: γ as a distance, γ from the data, and sums of bumps."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from grader.exercise import Case, Exercise
+from kernelsvm_ref import kernels
+
+Array = np.ndarray
+Rng = np.random.Generator
+
+
+def positive_numbers(rng: Rng) -> Iterator[Case]:
+    """Away from ½, 1 and 2, where different formulas agree."""
+    yield Case("a tiny value", rng.uniform(2e-3, 9e-3))
+    yield Case("a value below 1", rng.uniform(0.05, 0.2))
+    yield Case("a value above 1", rng.uniform(2.3, 3.7))
+    yield Case("a whole number", int(rng.integers(5, 9)))
+    yield Case("a huge value", rng.uniform(2e3, 9e3))
+
+
+rbf_reach = Exercise(
+    reference=kernels.rbf_reach,
+    public=[
+        Case("the worked example", 4.0),
+        Case("a small gamma", 0.01),
+        Case("a large gamma", 100.0),
+        Case("a reach that is no round number", 3.0),
+    ],
+    hidden=positive_numbers,
+)
+
+
+@rbf_reach.mistake("This is the square of the reach. The exponent holds the squared distance.")
+def reach_squared(gamma: float) -> float:
+    return 1 / gamma
+
+
+@rbf_reach.mistake("Your reach grows with gamma, but a larger gamma makes the bump narrower.")
+def reach_inverted(gamma: float) -> float:
+    return np.sqrt(gamma)
+
+
+@rbf_reach.mistake("This is the Gaussian's width σ, where the bump is still at 0.61, not at 1/e.")
+def sigma_for_reach(gamma: float) -> float:
+    return 1 / np.sqrt(2 * gamma)
+
+
+@rbf_reach.mistake("This is where the bump falls to one half. The reach is where it falls to 1/e.")
+def half_height(gamma: float) -> float:
+    return np.sqrt(np.log(2) / gamma)
+
+
+@rbf_reach.mistake("It is the distance that is squared in the exponent, not gamma.")
+def gamma_squared(gamma: float) -> float:
+    return 1 / gamma**2
+
+
+gamma_from_sigma = Exercise(
+    reference=kernels.gamma_from_sigma,
+    needs=["rbf_reach"],
+    public=[
+        Case("the worked example", 5.0),
+        Case("a narrow bump", 0.1),
+        Case("a gamma that is no round number", 3.0),
+    ],
+    hidden=positive_numbers,
+)
+
+
+@gamma_from_sigma.mistake("Your gamma is twice too large. Look again at the Gaussian's exponent.")
+def factor_two_lost(sigma: float) -> float:
+    return 1 / sigma**2
+
+
+@gamma_from_sigma.mistake("The Gaussian's exponent has the variance σ² in it, not σ.")
+def sigma_not_squared(sigma: float) -> float:
+    return 1 / (2 * sigma)
+
+
+@gamma_from_sigma.mistake("σ² has ended up in the numerator. Is a pair of brackets missing?")
+def brackets_missing(sigma: float) -> float:
+    return 1 / 2 * sigma**2
+
+
+@gamma_from_sigma.mistake("The 2 is squared along with σ. Only σ should be.")
+def two_squared_too(sigma: float) -> float:
+    return 1 / (2 * sigma) ** 2
+
+
+@gamma_from_sigma.mistake("gamma is positive: the kernel's formula has its own minus sign.")
+def minus_sign_kept(sigma: float) -> float:
+    return -1 / (2 * sigma**2)
+
+
+@gamma_from_sigma.mistake("This converts the other way, from a gamma to a σ.")
+def converts_backwards(sigma: float) -> float:
+    return 1 / np.sqrt(2 * sigma)
+
+
+def bump_cases(rng: Rng) -> Iterator[Case]:
+    def bumps(n: int, m: int, d: int, scale: float = 1.0) -> tuple[Array, Array, Array, float]:
+        points, centers = (rng.uniform(0.2, 2.0, size=(k, d)) / np.sqrt(d) for k in (n, m))
+        weights = rng.uniform(1.2, 3.0, size=m) * -((-1) ** np.arange(m))
+        gamma = rng.uniform(1.3, 1.9) if d % 2 else rng.uniform(0.15, 0.4)
+        return scale * points, scale * centers, weights, gamma / scale**2
+
+    yield Case("more centres than points", *bumps(3, 5, 2))
+    yield Case("more points than centres", *bumps(6, 2, 3))
+    yield Case("n, m and d all equal", *bumps(3, 3, 3))
+    yield Case("one point", *bumps(1, 4, 5))
+    yield Case("one centre, with a negative weight", *bumps(4, 1, 2))
+    yield Case("points on a line", *bumps(5, 3, 1))
+    yield Case("small coordinates", *bumps(2, 4, 3, scale=0.01))
+    yield Case("large coordinates", *bumps(4, 3, 6, scale=1000.0))
+    points, centers, weights, gamma = bumps(2, 6, 3)
+    yield Case("points on the centres", np.vstack([centers, -points]), centers, weights, gamma)
+    points, centers = rng.uniform(2.4, 2.7, size=(3, 2)), rng.uniform(0.0, 0.3, size=(2, 2))
+    yield Case("points far from every centre", points, centers, np.abs(weights[:2]), gamma)
+
+
+TWO_CENTRES = [[0.0, 0.0], [3.0, 0.0]], [2.0, -1.0]
+
+influence = Exercise(
+    reference=kernels.influence,
+    needs=["rbf_reach", "gamma_from_sigma"],
+    public=[
+        Case("the worked example", [[2.0, 0.0]], *TWO_CENTRES, 0.25),
+        Case("three points", [[0.0, 0.0], [1.0, 1.0], [3.0, -1.0]], *TWO_CENTRES, 0.3),
+        Case("as many points as centres", [[0.5], [-1.0]], [[0.0], [1.0]], [-3.0, 0.5], 1.5),
+    ],
+    hidden=bump_cases,
+)
+
+
+@influence.mistake("The distance in the exponent has to be squared.")
+def distance_not_squared(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
+    return np.exp(-gamma * np.linalg.norm(points[:, None] - centers, axis=2)) @ weights
+
+
+@influence.mistake("Every bump counts the same in your sum. Each has its own weight.")
+def weights_ignored(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
+    return np.exp(-gamma * np.sum((points[:, None] - centers) ** 2, axis=2)).sum(axis=1)
+
+
+@influence.mistake("The weighted bumps are averaged. They should be added up.")
+def averaged_not_summed(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
+    bumps = np.exp(-gamma * np.sum((points[:, None] - centers) ** 2, axis=2))
+    return np.mean(bumps * weights, axis=1)
+
+
+@influence.mistake("This has one value for each bump at each point. Add up each point's bumps.")
+def bumps_not_summed(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
+    return np.exp(-gamma * np.sum((points[:, None] - centers) ** 2, axis=2)) * weights
+
+
+@influence.mistake("You sum over the points, for each centre. Sum over centres, for each point.")
+def summed_over_points(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
+    bumps = np.exp(-gamma * np.sum((points[:, None] - centers) ** 2, axis=2))
+    return np.sum(bumps * weights, axis=0)
+
+
+@influence.mistake("Only the last centre counts. Is the total replaced where it should grow?")
+def last_bump_only(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
+    return weights[-1] * np.exp(-gamma * np.sum((points - centers[-1]) ** 2, axis=1))
+
+
+@influence.mistake("Your bumps grow with distance and should fade. Look at the exponent's sign.")
+def exponent_sign_lost(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
+    return np.exp(gamma * np.sum((points[:, None] - centers) ** 2, axis=2)) @ weights
+
+
+@influence.mistake("You treat gamma as a Gaussian's width σ. It multiplies the squared distance.")
+def gamma_used_as_sigma(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
+    return np.exp(-np.sum((points[:, None] - centers) ** 2, axis=2) / (2 * gamma**2)) @ weights
+
+
+def tables(rng: Rng) -> Iterator[Case]:
+    def table(n: int, d: int) -> Array:
+        """Columns whose means and spreads differ, and a variance well away from 1."""
+        spread = rng.permuted(np.tile(np.linspace(-3, 3, n), (d, 1)), axis=1).T
+        return (spread + rng.uniform(-0.3, 0.3, size=(n, d)) + 4) * np.arange(1, d + 1) - 2
+
+    yield Case("more rows than columns", table(7, 3))
+    yield Case("more columns than rows", table(2, 5))
+    yield Case("a square table", table(4, 4))
+    yield Case("one feature", table(6, 1))
+    yield Case("a constant column", np.column_stack([table(5, 2), np.full(5, -3.5)]))
+    yield Case("small entries", 1e-3 * table(5, 2))
+    yield Case("large entries", 1e3 * table(3, 2))
+
+
+gamma_scale = Exercise(
+    reference=kernels.gamma_scale,
+    needs=["gamma_from_sigma"],
+    public=[
+        Case("the worked example", [[0.0, 2.0], [2.0, 4.0], [4.0, 6.0]]),
+        Case("columns of different sizes", [[1.0, -20.0, 0.5], [2.0, 10.0, 0.25]]),
+    ],
+    hidden=tables,
+)
+
+
+@gamma_scale.mistake("This uses the standard deviation. The rule uses the variance.")
+def deviation_for_variance(X: Array) -> float:
+    return 1 / (X.shape[1] * X.std())
+
+
+@gamma_scale.mistake("You have used the number of points. d is the number of features.")
+def rows_for_features(X: Array) -> float:
+    return 1 / (X.shape[0] * X.var())
+
+
+@gamma_scale.mistake("Squared distances grow with the number of features, which you leave out.")
+def dimension_ignored(X: Array) -> float:
+    return 1 / X.var()
+
+
+@gamma_scale.mistake("You combine the columns' own variances. Pool all entries, around one mean.")
+def column_variances_averaged(X: Array) -> float:
+    return 1 / (X.shape[1] * X.var(axis=0).mean())
+
+
+@gamma_scale.mistake("This is one gamma for each column. The kernel has a single one for all.")
+def gamma_per_column(X: Array) -> Array:
+    return 1 / (X.shape[1] * X.var(axis=0))
+
+
+@gamma_scale.mistake("Your variance divides by one fewer than the number of entries.")
+def sample_variance(X: Array) -> float:
+    return 1 / (X.shape[1] * X.var(ddof=1))
+
+
+@gamma_scale.mistake("The variance has ended up in the numerator. Is a pair of brackets missing?")
+def variance_in_numerator(X: Array) -> float:
+    return 1 / X.shape[1] * X.var()
+
+
+@gamma_scale.mistake('This is scikit-learn\'s "auto", which ignores how spread out the data is.')
+def auto_for_scale(X: Array) -> float:
+    return 1 / X.shape[1]

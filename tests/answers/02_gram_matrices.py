@@ -1,0 +1,329 @@
+"""Synthetic, model-labelled answers to 02_gram_matrices. `grader.audit.answers` reads them."""
+
+
+# %% right linear_gram: a double loop
+def linear_gram(X, Z):
+    K = np.zeros((len(X), len(Z)))
+    for i, x in enumerate(X):
+        for j, z in enumerate(Z):
+            K[i, j] = np.dot(x, z)
+    return K
+
+
+# %% right linear_gram: nested lists, no numpy
+def linear_gram(X, Z):
+    return [[sum(a * b for a, b in zip(x, z)) for z in Z] for x in X]
+
+
+# %% right linear_gram: einsum
+def linear_gram(X, Z):
+    return np.einsum("id,jd->ij", X, Z)
+
+
+# %% right linear_gram: np.matrix
+def linear_gram(X, Z):
+    return np.matrix(X) * np.matrix(Z).T
+
+
+# %% right linear_gram: a lambda with other names
+linear_gram = lambda A, B: np.inner(A, B)
+
+
+# %% right linear_gram: the polarisation identity
+def linear_gram(X, Z):
+    return (cdist(X, -Z, "sqeuclidean") - cdist(X, Z, "sqeuclidean")) / 4
+
+
+# %% wrong linear_gram [linear_transposed]: with np.dot
+def linear_gram(X, Z):
+    return np.dot(Z, X.T)
+
+
+# %% wrong linear_gram: an integer table
+def linear_gram(X, Z):
+    return (X @ Z.T).astype(int)
+
+
+# %% wrong linear_gram: squeezes a single row away
+def linear_gram(X, Z):
+    return np.squeeze(X @ Z.T)
+
+
+# %% wrong linear_gram: mirrors a square result
+def linear_gram(X, Z):
+    K = X @ Z.T
+    return np.triu(K) + np.triu(K, 1).T if len(X) == len(Z) else K
+
+
+# %% wrong linear_gram: two coordinates only
+def linear_gram(X, Z):
+    return X[:, :2] @ Z[:, :2].T
+
+
+# %% wrong linear_gram: rounded to six places
+def linear_gram(X, Z):
+    return np.round(X @ Z.T, 6)
+
+
+# %% right poly_gram: calls linear_gram
+def poly_gram(X, Z, degree, gamma, coef0):
+    return np.power(gamma * linear_gram(X, Z) + coef0, degree)
+
+
+# %% right poly_gram: math.pow in comprehensions
+def poly_gram(X, Z, degree, gamma, coef0):
+    return [[math.pow(gamma * float(x @ z) + coef0, degree) for z in Z] for x in X]
+
+
+# %% right poly_gram: in place on its own array
+def poly_gram(X, Z, degree, gamma, coef0):
+    K = X.dot(Z.T)
+    K *= gamma
+    K += coef0
+    K **= degree
+    return K
+
+
+# %% right poly_gram: repeated multiplication
+def poly_gram(X, Z, degree, gamma, coef0):
+    K = np.ones((len(X), len(Z)))
+    for _ in range(degree):
+        K = K * (gamma * X @ Z.T + coef0)
+    return K
+
+
+# %% right poly_gram: the binomial theorem
+def poly_gram(X, Z, degree, gamma, coef0):
+    G = gamma * X @ Z.T
+    return sum(math.comb(degree, k) * G**k * coef0 ** (degree - k) for k in range(degree + 1))
+
+
+# %% right poly_gram: a constant coordinate
+def poly_gram(X, Z, degree, gamma, coef0):
+    def widen(A):
+        return np.c_[np.sqrt(gamma) * A, np.full(len(A), np.sqrt(coef0))]
+
+    return (widen(X) @ widen(Z).T) ** degree
+
+
+# %% wrong poly_gram [coef0_ignored]: with linear_gram
+def poly_gram(X, Z, degree, gamma, coef0):
+    return np.power(gamma * linear_gram(X, Z), degree)
+
+
+# %% wrong poly_gram: the base's sign is dropped
+def poly_gram(X, Z, degree, gamma, coef0):
+    return np.abs(gamma * X @ Z.T + coef0) ** degree
+
+
+# %% wrong poly_gram: zero counts as no coef0 given
+def poly_gram(X, Z, degree, gamma, coef0):
+    return (gamma * X @ Z.T + (coef0 or 1)) ** degree
+
+
+# %% wrong poly_gram: gamma on both sides
+def poly_gram(X, Z, degree, gamma, coef0):
+    return ((gamma * X) @ (gamma * Z).T + coef0) ** degree
+
+
+# %% wrong poly_gram: scales its argument
+def poly_gram(X, Z, degree, gamma, coef0):
+    X *= gamma
+    return (X @ Z.T + coef0) ** degree
+
+
+# %% right squared_distances: broadcasting
+def squared_distances(X, Z):
+    return ((X[:, None, :] - Z[None, :, :]) ** 2).sum(-1)
+
+
+# %% right squared_distances: cdist
+def squared_distances(X, Z):
+    return cdist(X, Z, "sqeuclidean")
+
+
+# %% right squared_distances: a root and then a square
+def squared_distances(X, Z):
+    return [[math.dist(x, z) ** 2 for z in Z] for x in X]
+
+
+# %% right squared_distances: the expansion, with abs
+def squared_distances(X, Z):
+    return np.abs(np.einsum("ij,ij->i", X, X)[:, None] - 2 * X @ Z.T + (Z * Z).sum(1))
+
+
+# %% right squared_distances: Gram diagonals and a mask
+def squared_distances(X, Z):
+    D = np.add.outer(np.diag(linear_gram(X, X)), np.diag(linear_gram(Z, Z)))
+    D -= 2 * linear_gram(X, Z)
+    D[D < 0] = 0
+    return D
+
+
+# %% right squared_distances: a coordinate at a time
+def squared_distances(X, Z):
+    return sum(np.subtract.outer(a, b) ** 2 for a, b in zip(X.T, Z.T))
+
+
+# %% wrong squared_distances [plain_distances]: cdist's default
+def squared_distances(X, Z):
+    return cdist(X, Z)
+
+
+# %% wrong squared_distances [negative_from_rounding]: in loops
+def squared_distances(X, Z):
+    return [[x @ x - 2 * (x @ z) + z @ z for z in Z] for x in X]
+
+
+# %% wrong squared_distances [negative_from_rounding]: in another order
+def squared_distances(X, Z):
+    return -2 * X @ Z.T + (Z**2).sum(1) + (X**2).sum(1)[:, None]
+
+
+# %% wrong squared_distances: zeroes the diagonal of any square result
+def squared_distances(X, Z):
+    D = cdist(X, Z, "sqeuclidean")
+    if len(X) == len(Z):
+        np.fill_diagonal(D, 0)
+    return D
+
+
+# %% wrong squared_distances: the mean over coordinates
+def squared_distances(X, Z):
+    return ((X[:, None] - Z) ** 2).mean(-1)
+
+
+# %% wrong squared_distances: city blocks
+def squared_distances(X, Z):
+    return cdist(X, Z, "cityblock") ** 2
+
+
+# %% wrong squared_distances: a floor that is too high
+def squared_distances(X, Z):
+    return np.maximum(cdist(X, Z, "sqeuclidean"), 1e-3)
+
+
+# %% right rbf_gram: a double loop
+def rbf_gram(X, Z, gamma):
+    K = np.empty((len(X), len(Z)))
+    for i in range(len(X)):
+        for j in range(len(Z)):
+            K[i, j] = math.exp(-gamma * np.linalg.norm(X[i] - Z[j]) ** 2)
+    return K
+
+
+# %% right rbf_gram: cdist, squared
+def rbf_gram(X, Z, gamma):
+    return np.exp(-gamma * cdist(X, Z) ** 2)
+
+
+# %% right rbf_gram: the expansion, unclipped
+def rbf_gram(X, Z, gamma):
+    return np.exp(gamma * (2 * X @ Z.T - (X**2).sum(1)[:, None] - (Z**2).sum(1)))
+
+
+# %% right rbf_gram: a product over coordinates
+def rbf_gram(X, Z, gamma):
+    return np.prod(np.e ** (-gamma * (X[:, None] - Z) ** 2), axis=2)
+
+
+# %% right rbf_gram: by way of sigma
+def rbf_gram(X, Z, gamma):
+    sigma = (2 * gamma) ** -0.5
+    return np.exp(-squared_distances(X, Z) / (2 * sigma**2)).tolist()
+
+
+# %% right rbf_gram: a normalised exponential kernel
+def rbf_gram(X, Z, gamma):
+    left, right = (np.exp(-gamma * (A**2).sum(1)) for A in (X, Z))
+    return np.outer(left, right) * np.exp(2 * gamma * linear_gram(X, Z))
+
+
+# %% wrong rbf_gram [distance_not_squared]: cdist's default
+def rbf_gram(X, Z, gamma):
+    return np.exp(-gamma * cdist(X, Z))
+
+
+# %% wrong rbf_gram [distance_not_squared]: a root of the earlier answer
+def rbf_gram(X, Z, gamma):
+    return np.exp(-gamma * np.sqrt(squared_distances(X, Z)))
+
+
+# %% wrong rbf_gram: a stray half
+def rbf_gram(X, Z, gamma):
+    return np.exp(-gamma * squared_distances(X, Z) / 2)
+
+
+# %% wrong rbf_gram: divides by gamma
+def rbf_gram(X, Z, gamma):
+    return np.exp(-squared_distances(X, Z) / gamma)
+
+
+# %% wrong rbf_gram: ones on any diagonal
+def rbf_gram(X, Z, gamma):
+    K = np.exp(-gamma * squared_distances(X, Z))
+    np.fill_diagonal(K, 1)
+    return K
+
+
+# %% wrong rbf_gram: rounded to three places
+def rbf_gram(X, Z, gamma):
+    return np.exp(-gamma * squared_distances(X, Z)).round(3)
+
+
+# %% right feature_distances: comprehensions
+def feature_distances(K):
+    n = len(K)
+    return [[K[i][i] + K[j][j] - 2 * K[i][j] for j in range(n)] for i in range(n)]
+
+
+# %% right feature_distances: an outer sum, clipped
+def feature_distances(K):
+    return np.clip(np.add.outer(K.diagonal(), K.diagonal()) - 2 * K, 0, None)
+
+
+# %% right feature_distances: half and its transpose
+def feature_distances(K):
+    half = np.diag(K) - K
+    return half + half.T
+
+
+# %% right feature_distances: a quadratic form
+def feature_distances(K):
+    E = np.eye(len(K))
+    return np.array([[(a - b) @ K @ (a - b) for b in E] for a in E])
+
+
+# %% right feature_distances: features from eigenvectors
+def feature_distances(K):
+    values, vectors = np.linalg.eigh(K)
+    Phi = vectors * np.sqrt(np.maximum(values, 0))
+    return squared_distances(Phi, Phi)
+
+
+# %% wrong feature_distances [rows_as_features]: with the earlier answer
+def feature_distances(K):
+    return squared_distances(K, K)
+
+
+# %% wrong feature_distances [unit_diagonal_assumed]: factored
+def feature_distances(K):
+    return 2 * (1 - K)
+
+
+# %% wrong feature_distances: the entries' signs are dropped
+def feature_distances(K):
+    return np.diag(K)[:, None] + np.diag(K) - 2 * np.abs(K)
+
+
+# %% wrong feature_distances: the upper triangle alone
+def feature_distances(K):
+    return np.triu(np.diag(K)[:, None] + np.diag(K) - 2 * K)
+
+
+# %% wrong feature_distances: works in its argument
+def feature_distances(K):
+    norms = np.diag(K).copy()
+    K *= -2
+    K += norms[:, None] + norms
+    return K
