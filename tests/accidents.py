@@ -159,6 +159,7 @@ def accidents():
         "recurses": (last_answer("return feature_distances(K)"), {last: "error"}),
         "returns_too_much": (last_answer("return np.ones((2000, 2000))"), {last: "error"}),
         "raises_odd_text": (last_answer("raise OSError('\\ud800\\x1b[2J')"), {last: "error"}),
+        "def_misspelt": (gram(linear_gram="df linear_gram(X, Z):\n  1"), {"linear_gram": "error"}),
         "syntax_error": (first_answer("K = X @ Z.T", "return (K"), {"linear_gram": "error"}),
         "one_bug_costs_once": (
             gram(
@@ -179,6 +180,7 @@ def accidents():
         "empty": (b"", UNREADABLE),
         "pdf": (b"%PDF-1.7\n\xe2\xe3", UNREADABLE),
         "html": (b"<!DOCTYPE html><html></html>", UNREADABLE),
+        "endless_statements": (scratch("a = 1;" * 4000), UNREADABLE),
         "nested": (b"[" * 200_000, UNREADABLE),
     }
 

@@ -147,15 +147,13 @@ class _Auditor:
                     self.findings.accepted.setdefault(f"`return {value}` earns marks", where)
         for where, quiz in self.graded.items():
             if all(isinstance(trial.expected, np.ndarray) for trial in quiz.trials):
-                for title, spoil in [("zeros", np.zeros_like), ("rounded", _three_places)]:
-                    outcomes = [Outcome("returned", spoil(t.expected)) for t in quiz.trials]
-                    verdict = assess(quiz, outcomes)
-                    exact = all(
-                        np.array_equal(o.value, t.expected)
-                        for o, t in zip(outcomes, quiz.trials, strict=True)
-                    )
-                    if verdict.fraction if title == "zeros" else verdict.passed and not exact:
-                        self.findings.accepted.setdefault(f"the right shape, {title}", where)
+                zeros = [np.zeros_like(trial.expected) for trial in quiz.trials]
+                if assess(quiz, [Outcome("returned", z) for z in zeros]).fraction:
+                    self.findings.accepted.setdefault("zeros of the right shape earn marks", where)
+                rounded = [np.round(trial.expected, 3) for trial in quiz.trials]
+                exact = all(map(np.array_equal, rounded, (t.expected for t in quiz.trials)))
+                if not exact and assess(quiz, [Outcome("returned", r) for r in rounded]).passed:
+                    self.findings.accepted.setdefault("rounding to three places", where)
 
     def _mistakes(self) -> None:
         self.findings.mistakes = len(self.exercise.mistakes)
@@ -183,10 +181,6 @@ class _Auditor:
                 self.findings.surviving[description] = f"survives on {survived}"
         for description in self.exercise.equivalent.keys() - found.keys():
             self.findings.surviving[description] = "listed as equivalent, but there is none such"
-
-
-def _three_places(expected: np.ndarray) -> np.ndarray:
-    return np.round(expected, 3)
 
 
 class _Overdue(BaseException):

@@ -2,7 +2,9 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
+import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
@@ -30,7 +32,9 @@ def run_locally(jobs: Iterable[Job], workers: int) -> Iterator[Result]:
 
 
 def _until_broken(jobs: Iterator[Job], workers: int, lost: list[Job]) -> Iterator[Result]:
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker)
+    scratch = tempfile.mkdtemp(prefix="ksvm-")
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(workers, context, _prepare_worker, (scratch,))
     running: dict[Future[Result], Job] = {}
 
     def finished() -> Iterator[Result]:
@@ -58,15 +62,18 @@ def _until_broken(jobs: Iterator[Job], workers: int, lost: list[Job]) -> Iterato
         for process in list(pool._processes.values()):
             process.kill()
         pool.shutdown(cancel_futures=True)
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _prepare_worker() -> None:
+def _prepare_worker(scratch: str) -> None:
+    tempfile.tempdir = scratch
     os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=[scratch], daemon=True).start()
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(scratch: str) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)

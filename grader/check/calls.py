@@ -19,7 +19,7 @@ from grader.check import plain
 from grader.check.errors import NotPlain
 from grader.check.judges import Judge
 
-Ending = Literal["returned", "raised", "missing", "timeout", "crashed"]
+Ending = Literal["returned", "raised", "missing", "timeout", "crashed", "undefinable"]
 _REPORTED_ENDINGS = ("returned", "raised", "missing")
 
 
@@ -81,16 +81,16 @@ def call_here(function: Any, judge: Judge, encoded_args: Any, forbidden: str = "
 @contextlib.contextmanager
 def seeded() -> Iterator[None]:
     """Make every generator repeatable, unseeded `default_rng()` too, and put them back after."""
-    default_rng, before = np.random.default_rng, np.random.get_bit_generator()
+    default_rng, before = np.random.default_rng, np.random.get_state()
     python_state, seeds = random.getstate(), iter(range(sys.maxsize))
-    np.random.set_bit_generator(np.random.PCG64(0))
+    np.random.seed(0)
     random.seed(0)
     np.random.default_rng = lambda seed=None: default_rng(next(seeds) if seed is None else seed)
     try:
         yield
     finally:
         np.random.default_rng = default_rng
-        np.random.set_bit_generator(before)
+        np.random.set_state(before)
         random.setstate(python_state)
 
 

@@ -35,8 +35,9 @@ def use_style() -> None:
 
 def scatter_classes(ax: Axes, X: np.ndarray, y: np.ndarray, size: float = 22) -> None:
     """Draw points with labels ±1, in two dimensions or, on 3-D Axes, three."""
+    shared: dict[str, Any] = {"s": size, "edgecolors": "white", "linewidths": 0.4}
     for label, style in CLASS_STYLES.items():
-        ax.scatter(*X[y == label].T, s=size, edgecolors="white", linewidths=0.4, **style)
+        ax.scatter(*X[y == label].T, **shared, **style)
 
 
 def explore(draw: Callable[..., object], **choices: Sequence[float]) -> None:

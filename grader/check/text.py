@@ -43,4 +43,6 @@ def describe(value: Any) -> str:
         return f"the number {show(value)}"
     if isinstance(value, list):
         return f"the sequence {show(value[:6])}" + (" and more" if len(value) > 6 else "")
-    return {str: "a string", dict: "a dictionary"}.get(type(value), "a sympy expression")
+    if isinstance(value, dict):
+        return "a dictionary"
+    return "a string" if isinstance(value, str) else "a sympy expression"

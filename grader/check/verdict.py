@@ -49,6 +49,8 @@ def assess(quiz: Quiz, outcomes: Sequence[Outcome]) -> Verdict:
         library = _LIBRARY_NAMES.get(quiz.forbidden, quiz.forbidden)
         problem = f"This answer hands the work to {library}, which the statement rules out."
         return Verdict(name, "wrong", problem=problem, diagnosis=f"uses_{quiz.forbidden}")
+    if last.ending == "undefinable":
+        return Verdict(name, "error", problem=last.message)
     if last.ending in ("timeout", "crashed"):
         trial = quiz.trials[len(outcomes) - 1]
         status: Status = "timeout" if last.ending == "timeout" else "error"

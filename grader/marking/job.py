@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader import course
-from grader.check.errors import UserError
+from grader.check.errors import Unreadable, UserError
 from grader.config import Config
 from grader.intake.submission import Submission
 from grader.marking.written import written_mark
 from grader.results import Mark, Result
 from grader.sandbox.launcher import Launcher
+from grader.sandbox.process import SandboxFault
 
 if TYPE_CHECKING:
     from grader.marking.examiner import Examiner
@@ -51,6 +52,10 @@ def run_job(job: Job) -> Result:
             raise UserError(f"Refusing to grade without full confinement. {' '.join(off)}")
         try:
             return _grade(job, launcher)
+        except Unreadable as error:
+            return ungraded(job.submission, str(error))
+        except SandboxFault as error:
+            return ungraded(job.submission, f"It could not be run: {error}.")
         except Exception as error:
             problem = f"The grader failed, not the student: {type(error).__name__}: {error}"
             return ungraded(job.submission, problem)

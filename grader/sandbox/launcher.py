@@ -132,7 +132,7 @@ class Launcher:
         }
         settings = json.dumps(self._settings | request | {"entry": entry})
         # A virtual environment's python.exe only starts the real one, under another process id.
-        python = sys._base_executable if sys.platform == "win32" else sys.executable
+        python = vars(sys)["_base_executable"] if sys.platform == "win32" else sys.executable
         with (self._folder / "log").open("wb") as log:
             return subprocess.Popen(
                 [python, "-P", "-c", _BOOT, settings],

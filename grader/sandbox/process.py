@@ -49,6 +49,10 @@ class Process:
             raise SandboxFault("no greeting") from error
         self._channel.settimeout(_POLL_SECONDS)
 
+    @property
+    def seconds_used(self) -> float:
+        return self._watch.charged
+
     def send(self, request: bytes) -> None:
         """Raises `Stopped`."""
         self._watch.restart_clock()

@@ -7,11 +7,18 @@ needs a name from it, so demos and checks cost nothing, however their cells were
 import functools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from grader.check.errors import Unreadable
 from grader.check.handout import Handout
 from grader.check.notebook import Notebook
-from grader.sandbox.statements import Statement, SyntaxFault, split_cell
+from grader.sandbox.statements import (
+    MAX_STATEMENTS,
+    TOO_MANY_STATEMENTS,
+    Statement,
+    SyntaxFault,
+    split_cell,
+)
 
 _READS_ANY_NAME = {"eval", "exec", "globals"}
 _GIVEN = 0
@@ -38,18 +45,11 @@ class Step:
 class Program:
     def __init__(self, notebook: Notebook, handout: Handout) -> None:
         self.exercises = list(handout.stubs)
-        self.faults: list[tuple[int, SyntaxFault]] = []
         setup, given_shapes = _given(handout)
-        placed = []
-        for number, cell in enumerate(notebook, 1):
-            if cell.is_code:
-                statements, faults = split_cell(cell.source)
-                self.faults += [(number, fault) for fault in faults]
-                placed += [
-                    (number, s)
-                    for s in statements
-                    if not (s.is_stub and s.binds & handout.stubs.keys())
-                ]
+        placed, self.faults = _split(notebook, handout)
+        self.named = _union(s.binds for _, s in placed)
+        """Every name that the notebook defines, if only as a stub."""
+        placed = [(n, s) for n, s in placed if not (s.is_stub and s.binds & handout.stubs.keys())]
         self._own = [(number, s) for number, s in placed if s.shape not in given_shapes]
         own = [statement for _, statement in self._own]
         own_names = _union(s.binds for s in own)
@@ -114,7 +114,7 @@ def reachable(names: Iterable[str], statements: Sequence[Statement]) -> set[str]
     for index, statement in enumerate(statements):
         for name in statement.binds:
             binding[name].append(index)
-    found, visited = set(names), set()
+    found, visited = set(names), set[int]()
     pending = list(found)
     while pending:
         for index in set(binding[pending.pop()]) - visited:
@@ -122,6 +122,22 @@ def reachable(names: Iterable[str], statements: Sequence[Statement]) -> set[str]
             pending += statements[index].reads - found
             found |= statements[index].reads
     return found
+
+
+def _split(
+    notebook: Notebook, handout: Handout
+) -> tuple[list[tuple[int, Statement]], list[tuple[int, SyntaxFault]]]:
+    """Statements and syntax faults, each with the number of its cell."""
+    placed, faults = [], []
+    for number, cell in enumerate(notebook, 1):
+        if cell.is_code:
+            statements, broken = split_cell(cell.source)
+            meant = {cell.grade_id} & handout.stubs.keys()
+            placed += [(number, statement) for statement in statements]
+            faults += [(number, replace(fault, names=fault.names | meant)) for fault in broken]
+            if len(placed) + len(faults) > MAX_STATEMENTS:
+                raise Unreadable(TOO_MANY_STATEMENTS)
+    return placed, faults
 
 
 @functools.cache

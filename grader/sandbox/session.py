@@ -19,6 +19,8 @@ from grader.sandbox.watch import Stopped
 _STOPS_BEFORE_SCRATCH_IS_DROPPED = 3
 _STOPS_BEFORE_DEFINITIONS_ONLY = 6
 _MOST_STOPS = 12
+_STARTUP_SECONDS = 5  # A fresh interpreter's imports are on its clock too.
+_LOAD_TIMEOUTS = 10  # The whole notebook may take this many times one statement's limit.
 
 
 class Session:
@@ -41,6 +43,7 @@ class Session:
         self._process: Process | None = None
         self._stopped: dict[int, str] = {}
         self._errors: dict[int, str] = {}
+        self._stops = 0
         self._finish = True
         self.protections_off: list[str] = []
 
@@ -61,6 +64,10 @@ class Session:
         notes = [f"Part of cell {n} was skipped. {f.message}" for n, f in self._program.faults]
         notes += [f"{steps[i].place} was skipped. {why}" for i, why in self._stopped.items()]
         notes += [f"{steps[i].place} failed. {why}" for i, why in self._errors.items()]
+        if self._stops >= _STOPS_BEFORE_SCRATCH_IS_DROPPED:
+            notes.append(
+                "The notebook kept overrunning, so code that no answer needs was left out."
+            )
         for name in self._program.exercises:
             if len(definitions := self._program.definitions(name)) > 1:
                 notes.append(
@@ -72,7 +79,7 @@ class Session:
     def run(self, quiz: Quiz) -> list[Outcome]:
         """Call the answer on each of the quiz's trials, starting from the loaded notebook."""
         if fault := self._program.syntax_fault(quiz.name):
-            return [Outcome("crashed", message=f"In cell {fault[0]}: {fault[1].message}")]
+            return [Outcome("undefinable", message=f"In cell {fault[0]}: {fault[1].message}")]
         process = self._loaded()
         try:
             process.send(quiz.request)
@@ -82,8 +89,11 @@ class Session:
         outcomes = quiz.collect(lambda _: _next_outcome(process))
         if not self._is_reusable(process, outcomes[-1]):
             self.close()
-        if outcomes[0].ending == "missing" and (why := self._why_undefined(quiz.name)):
-            return [Outcome("crashed", message=why)]
+        if outcomes[0].ending == "missing":
+            if why := self._why_undefined(quiz.name):
+                return [Outcome("undefinable", message=why)]
+            if quiz.name not in self._program.named:
+                return [Outcome("missing", message="No function of this name is defined.")]
         return outcomes
 
     def _is_reusable(self, process: Process, last: Outcome) -> bool:
@@ -102,7 +112,7 @@ class Session:
 
     def _loaded(self) -> Process:
         while self._process is None:
-            if len(self._stopped) > _MOST_STOPS:
+            if self._stops > _MOST_STOPS:
                 raise SandboxFault(
                     f"the notebook hung or crashed {_MOST_STOPS} times while loading"
                 )
@@ -130,10 +140,14 @@ class Session:
                     raise SandboxFault(f"the course's own set-up failed ({error})")
                 if error and step.matters:
                     self._errors[index] = error
+                if process.seconds_used > self._limits.timeout * _LOAD_TIMEOUTS + _STARTUP_SECONDS:
+                    self._stops += _STOPS_BEFORE_SCRATCH_IS_DROPPED
+                    return False
         except Stopped as stop:
             if step.is_given:
                 raise SandboxFault(f"the course's own set-up was stopped. {stop}") from None
             self._stopped[index] = str(stop)
+            self._stops += 1
             return False
         try:
             process.receive()
@@ -145,7 +159,7 @@ class Session:
         return True
 
     def _runs(self, index: int, step: Step) -> bool:
-        stops, statement = len(self._stopped), step.statement
+        stops, statement = self._stops, step.statement
         if index in self._stopped:
             return False
         if stops >= _STOPS_BEFORE_DEFINITIONS_ONLY and not step.is_given:

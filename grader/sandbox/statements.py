@@ -12,6 +12,10 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from grader.check.errors import Unreadable
+
+MAX_STATEMENTS = 3000
+TOO_MANY_STATEMENTS = f"The notebook has more than {MAX_STATEMENTS:,} top-level statements."
 _PARSING_BUDGET = 1_000_000  # characters re-read per cell while mending it
 _CELL_MAGIC = re.compile(r"\A(\s*)%%(\w+)(.*)")
 _CELL_MAGICS_THAT_RUN = {"time", "timeit", "capture", "prun"}
@@ -46,7 +50,7 @@ class SyntaxFault:
 @functools.lru_cache(maxsize=1024)
 def split_cell(source: str) -> tuple[tuple[Statement, ...], tuple[SyntaxFault, ...]]:
     lines = _without_cell_magic(source.replace("\0", "").removeprefix("\ufeff")).split("\n")
-    faults = []
+    faults: list[SyntaxFault] = []
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for _ in range(max(5, min(100, _PARSING_BUDGET // (len(source) + 1)))):
@@ -74,6 +78,8 @@ def _without_cell_magic(source: str) -> str:
 
 def _statements(lines: list[str]) -> Iterator[Statement]:
     tree = ast.parse("\n".join(lines))
+    if len(tree.body) > MAX_STATEMENTS:
+        raise Unreadable(TOO_MANY_STATEMENTS)
     compile(tree, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
     for node in tree.body:
         decorators = getattr(node, "decorator_list", [])

@@ -1,6 +1,7 @@
 """Limits, enforced from outside the worker."""
 
 import contextlib
+import math
 import os
 import signal
 import sys
@@ -40,12 +41,14 @@ class Stopped(Exception):
 class Watch:
     def __init__(self, pid: int, scratch: str, limits: Limits) -> None:
         self._pid, self._scratch, self._limits = pid, scratch, limits
-        self.restart_clock()
+        self._started = self._inspected = time.monotonic()
+        self._cpu = self._allowed = 0.0
+        self.charged = 0.0
+        """Seconds used since the worker began, as of the last inspection."""
 
     def restart_clock(self) -> None:
-        self._started = self._inspected = time.monotonic()
-        self._charged = 0.0
-        self._cpu: float | None = None
+        self._started = time.monotonic()
+        self._allowed = math.inf
 
     def members(self) -> list["psutil.Process"]:
         """The worker and all that it started."""
@@ -87,11 +90,12 @@ class Watch:
     def _charge(self, cpu: float, busy: bool) -> None:
         """Count time spent computing or asleep, but not time spent waiting for a core."""
         now = time.monotonic()
-        if self._cpu is not None:
-            self._charged += max(0.0, cpu - self._cpu) if busy else min(now - self._inspected, 0.2)
+        self.charged += max(0.0, cpu - self._cpu) if busy else min(now - self._inspected, 0.2)
         self._cpu, self._inspected = cpu, now
         timeout = self._limits.timeout
-        if self._charged > timeout or now - self._started > timeout * _WALL_CLOCK_FACTOR:
+        # What is found at the first look may be an earlier call's, so it is not held against this.
+        self._allowed = min(self._allowed, self.charged + timeout)
+        if self.charged > self._allowed or now - self._started > timeout * _WALL_CLOCK_FACTOR:
             raise Stopped(f"It was still running after {timeout:g} seconds.", timed_out=True)
 
     def inspect_files(self) -> None:

@@ -106,6 +106,14 @@ def test_checking_leaves_the_students_random_numbers_alone():
     assert np.random.rand() == expected
 
 
+def test_an_answer_that_seeds_numpy_draws_what_it_drew_in_the_notebook():
+    def draw():
+        np.random.seed(42)
+        return np.random.rand()
+
+    assert call_here(draw, Truth(), []).value == draw()
+
+
 def test_students_text_stays_text():
     verdict = Verdict("f", "error", got="<b>", expected="1", problem="<script>\x1b[2J")
     assert "<script>" not in as_html(verdict)

@@ -37,9 +37,9 @@ def launchers():
         launcher.close()
 
 
-def attempt(launcher, *body, **limits):
+def attempt(launcher, *body, above="", **limits):
     source = "import os, socket, subprocess, sys, time\ndef linear_gram():\n  " + "\n  ".join(body)
-    program = Program((Cell(True, source),), handouts()["02_gram_matrices"])
+    program = Program((Cell(True, above), Cell(True, source)), handouts()["02_gram_matrices"])
     with Session(launcher, program, [], Limits(**limits)) as session:
         return session.run(Quiz("linear_gram", Judge(), [Trial("", [], None)], (), "", list))[0]
 
@@ -117,6 +117,12 @@ def test_the_scratch_folder_is_writable_and_then_gone(launchers):
 )
 def test_limits(launchers, body, limits, words):
     assert words in attempt(launchers["fork"], *body, **limits).message
+
+
+def test_many_slow_statements_cannot_hold_up_a_run(launchers):
+    """In full they would sleep for two minutes."""
+    slow = "import time\nslept = []\n" + "slept.append(time.sleep(0.04))\n" * 2900
+    assert attempt(launchers["fork"], "return len(slept)", above=slow, timeout=0.1).value == 0
 
 
 def is_alive(pid):

@@ -21,7 +21,7 @@ from grader.sandbox.inside.worker import Worker, enter
 def warm(settings: dict[str, Any]) -> None:
     """Fork a worker for each request. This process sees no student code and runs none."""
     control = socket.socket(fileno=os.dup(0))
-    confinement = Confinement(settings["secrets"], settings["confine"])
+    confinement = Confinement(settings)
     workers: set[int] = set()
     try:
         while (received := socket.recv_fds(control, 65536, 1))[0]:
@@ -61,7 +61,7 @@ def fresh(settings: dict[str, Any]) -> None:
         channel = socket.socket(fileno=os.dup(0))
     channel.setblocking(True)
     preload(settings["modules"])
-    confinement = Confinement(settings["secrets"], settings["confine"])
+    confinement = Confinement(settings)
     enter(settings, confinement)
     threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
     Worker(channel, can_fork=False).serve(confinement.off)
