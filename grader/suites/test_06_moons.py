@@ -11,7 +11,7 @@ from grader.check.figures import scatter_classes
 from grader.check.judges.models import NamedNumbers, fitted_svc
 from grader.check.judges.plots import PARTS, BoundaryPlot
 from grader.exercise import Case, Exercise
-from kernelsvm_ref import KernelSVM
+from kernelsvm_ref import KernelSVM, plots
 from kernelsvm_ref.datasets import moons
 
 Array = np.ndarray
@@ -84,7 +84,7 @@ def slip(id: str, hint: str, **changes: dict[str, Any]) -> None:
     """Register the mistake of giving some kernels other settings."""
 
     @compare_kernels.mistake(hint, id)
-    def with_changes(X_train, y_train, X_test, y_test):
+    def with_changes(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> dict:
         return {
             name: SVC(**kernel | changes.get(name, {})).fit(X_train, y_train).score(X_test, y_test)
             for name, kernel in KERNELS.items()
@@ -127,7 +127,7 @@ slip(
 @compare_kernels.mistake(
     "These are training accuracies. Mark each model on points it has not seen."
 )
-def training_accuracy(X_train, y_train, X_test, y_test):
+def training_accuracy(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> dict:
     models = {
         "linear": SVC(kernel="linear"),
         "poly": SVC(kernel="poly", gamma=1, coef0=1),
@@ -137,7 +137,7 @@ def training_accuracy(X_train, y_train, X_test, y_test):
 
 
 @compare_kernels.mistake("An accuracy here is a share from 0 to 1, not a percentage.")
-def percentages(X_train, y_train, X_test, y_test):
+def percentages(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> dict:
     models = {
         "linear": SVC(kernel="linear"),
         "poly": SVC(kernel="poly", gamma=1, coef0=1),
@@ -156,10 +156,10 @@ def picture(
     rng: Rng,
     settings: dict[str, Any],
     parts: Sequence[str],
-    shift: Sequence[float] = (0, 0),
+    shift: Array | Sequence[float] = (0, 0),
     with_png: bool = False,
 ) -> Case:
-    """Moons on which the model gets a point wrong, and each class has points clear of its margin."""
+    """The model gets a point wrong, and each class has points clear of its margin."""
     while True:
         X, y = moons(30, noise=0.15, seed=int(rng.integers(2**32)))
         X = (X * [1, 1.3] + shift).round(3)
@@ -191,15 +191,9 @@ def draw_rings(ax: Any, centres: Array) -> None:
     ax.scatter(*centres.T, s=120, facecolors="none", edgecolors="black")
 
 
-def draw_everything(ax: Any, model: Any, X: Array, y: Array) -> None:
-    draw_zero_line(ax, model, X)
-    scatter_classes(ax, X, y)
-    draw_rings(ax, model.support_vectors_)
-
-
 _GRID = "np.linspace(X.min(axis=0) - 0.5, X.max(axis=0) + 0.5, "
 plot_boundary = Exercise(
-    reference=draw_everything,
+    reference=plots.plot_boundary,
     judge=BoundaryPlot(),
     public=[
         picture("an RBF model on moons", np.random.default_rng(0), RBF, PARTS, with_png=True),
@@ -218,13 +212,13 @@ plot_boundary = Exercise(
 @plot_boundary.mistake(
     "Draw on the Axes that you are given: a new figure is another sheet of paper."
 )
-def own_figure(ax, model, X, y):
+def own_figure(ax: Any, model: SVC, X: Array, y: Array) -> None:
     _, ax = plt.subplots()
     scatter_classes(ax, X, y)
 
 
 @plot_boundary.mistake("The boundary is where f is 0. The margins, at ±1, are other curves.")
-def wrong_level(ax, model, X, y):
+def wrong_level(ax: Any, model: SVC, X: Array, y: Array) -> None:
     draw_zero_line(ax, model, X, level=1)
     scatter_classes(ax, X, y)
     draw_rings(ax, model.support_vectors_)
@@ -234,21 +228,21 @@ def wrong_level(ax, model, X, y):
     "Each value of f must come from the given model and be drawn where it was computed. "
     "Is the table transposed or upside down, or are the two coordinates swapped?"
 )
-def boundary_misplaced(ax, model, X, y):
+def boundary_misplaced(ax: Any, model: SVC, X: Array, y: Array) -> None:
     draw_zero_line(ax, model, X, flip=True)
     scatter_classes(ax, X, y)
     draw_rings(ax, model.support_vectors_)
 
 
 @plot_boundary.mistake("It works for the notebook's moons only. Take the grid's limits from X.")
-def fixed_grid(ax, model, X, y):
+def fixed_grid(ax: Any, model: SVC, X: Array, y: Array) -> None:
     draw_zero_line(ax, model, np.array([[-1.5, -1.5], [2.5, 2.0]]))
     scatter_classes(ax, X, y)
     draw_rings(ax, model.support_vectors_)
 
 
 @plot_boundary.mistake("Show each point's true class: colouring by prediction hides the errors.")
-def coloured_by_prediction(ax, model, X, y):
+def coloured_by_prediction(ax: Any, model: SVC, X: Array, y: Array) -> None:
     draw_zero_line(ax, model, X)
     scatter_classes(ax, X, model.predict(X))
     draw_rings(ax, model.support_vectors_)
@@ -257,14 +251,14 @@ def coloured_by_prediction(ax, model, X, y):
 @plot_boundary.mistake(
     "No ring can be seen. A marker with no face is invisible unless its edge is given a colour."
 )
-def no_rings(ax, model, X, y):
+def no_rings(ax: Any, model: SVC, X: Array, y: Array) -> None:
     draw_zero_line(ax, model, X)
     scatter_classes(ax, X, y)
     ax.scatter(*model.support_vectors_.T, s=120, facecolors="none")
 
 
 @plot_boundary.mistake("Only the points with α > 0 are support vectors. The model lists them.")
-def rings_on_every_point(ax, model, X, y):
+def rings_on_every_point(ax: Any, model: SVC, X: Array, y: Array) -> None:
     draw_zero_line(ax, model, X)
     scatter_classes(ax, X, y)
     draw_rings(ax, X)
@@ -273,7 +267,7 @@ def rings_on_every_point(ax, model, X, y):
 @plot_boundary.mistake(
     "Something solid lies over some points and hides their class. A ring needs an empty face."
 )
-def filled_rings(ax, model, X, y):
+def filled_rings(ax: Any, model: SVC, X: Array, y: Array) -> None:
     draw_zero_line(ax, model, X)
     scatter_classes(ax, X, y)
     ax.scatter(*model.support_vectors_.T, s=120, color="red")

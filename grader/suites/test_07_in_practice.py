@@ -83,32 +83,32 @@ scaled_svm = Exercise(
 
 
 @scaled_svm.mistake("An SVC does no scaling of its own. Chain a step that does in front of it.")
-def bare_svc(kernel, C, gamma):
+def bare_svc(kernel: str, C: float, gamma: Any) -> Any:
     return SVC(kernel=kernel, C=C, gamma=gamma, coef0=1)
 
 
 @scaled_svm.mistake("The polynomial kernel has lost its + 1: that is not SVC's default.")
-def coef0_default(kernel, C, gamma):
+def coef0_default(kernel: str, C: float, gamma: Any) -> Any:
     return make_pipeline(StandardScaler(), SVC(kernel=kernel, C=C, gamma=gamma))
 
 
 @scaled_svm.mistake("The SVC is never told which kernel to use, so it always takes RBF.")
-def kernel_ignored(kernel, C, gamma):
+def kernel_ignored(kernel: str, C: float, gamma: Any) -> Any:
     return make_pipeline(StandardScaler(), SVC(C=C, gamma=gamma, coef0=1))
 
 
 @scaled_svm.mistake("The argument C never reaches the SVC.")
-def C_ignored(kernel, C, gamma):
+def C_ignored(kernel: str, C: float, gamma: Any) -> Any:
     return make_pipeline(StandardScaler(), SVC(kernel=kernel, gamma=gamma, coef0=1))
 
 
 @scaled_svm.mistake('The argument gamma never reaches the SVC, which falls back on "scale".')
-def gamma_ignored(kernel, C, gamma):
+def gamma_ignored(kernel: str, C: float, gamma: Any) -> Any:
     return make_pipeline(StandardScaler(), SVC(kernel=kernel, C=C, coef0=1))
 
 
 @scaled_svm.mistake("Standardising uses each column's mean and standard deviation, not its range.")
-def scaled_by_range(kernel, C, gamma):
+def scaled_by_range(kernel: str, C: float, gamma: Any) -> Any:
     return make_pipeline(MinMaxScaler(), SVC(kernel=kernel, C=C, gamma=gamma, coef0=1))
 
 
@@ -158,33 +158,33 @@ def fold_scores(model: Any, X: Array, y: Array, folds: Folds) -> list[float]:
 
 
 @search_grid.mistake("The scaling has seen the held-out rows. Fit it afresh inside each fold.")
-def scaled_before_splitting(X, y, Cs, gammas, folds):
+def scaled_before_splitting(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
     Z = StandardScaler().fit_transform(X)
     return [[np.mean(fold_scores(SVC(C=C, gamma=g), Z, y, folds)) for g in gammas] for C in Cs]
 
 
 @search_grid.mistake("The columns are not standardised, so the one with large numbers rules.")
-def not_scaled(X, y, Cs, gammas, folds):
+def not_scaled(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
     return [[np.mean(fold_scores(SVC(C=C, gamma=g), X, y, folds)) for g in gammas] for C in Cs]
 
 
 @search_grid.mistake("Rows go with the values of C, and columns with those of gamma.")
-def grid_transposed(X, y, Cs, gammas, folds):
+def grid_transposed(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
     return np.transpose(cross_validated(X, y, Cs, gammas, folds))
 
 
 @search_grid.mistake("Each model is scored on the rows that it was fitted to, not those held out.")
-def scored_on_training_rows(X, y, Cs, gammas, folds):
+def scored_on_training_rows(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
     return cross_validated(X, y, Cs, gammas, [(train, train) for train, _ in folds])
 
 
 @search_grid.mistake("Only the last fold counts. The accuracy is the mean over all of them.")
-def last_fold_only(X, y, Cs, gammas, folds):
+def last_fold_only(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
     return cross_validated(X, y, Cs, gammas, folds[-1:])
 
 
 @search_grid.mistake("The folds differ in size. Average their accuracies; do not pool their rows.")
-def folds_pooled(X, y, Cs, gammas, folds):
+def folds_pooled(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
     hits = [len(fold[1]) * cross_validated(X, y, Cs, gammas, [fold]) for fold in folds]
     return sum(hits) / len(y)
 
@@ -237,29 +237,29 @@ support_counts = Exercise(
 
 
 @support_counts.mistake("dual_coef_ holds α times y, so a bounded vector of class −1 shows as −C.")
-def sign_kept(svc):
+def sign_kept(svc: SVC) -> Any:
     bounded = np.sum(np.isclose(svc.dual_coef_, svc.C))
     return svc.dual_coef_.size - bounded, bounded
 
 
 @support_counts.mistake("The free count comes first, then the bounded one.")
-def counts_swapped(svc):
+def counts_swapped(svc: SVC) -> Any:
     return support_counts(svc)[::-1]
 
 
 @support_counts.mistake("n_support_ splits the support vectors by class, not by the size of α.")
-def counted_by_class(svc):
+def counted_by_class(svc: SVC) -> Any:
     return svc.n_support_
 
 
 @support_counts.mistake("The bound is this model's own C, which need not be 1.")
-def bound_taken_as_one(svc):
+def bound_taken_as_one(svc: SVC) -> Any:
     bounded = np.sum(np.abs(svc.dual_coef_) >= 1 - 1e-8)
     return svc.dual_coef_.size - bounded, bounded
 
 
 @support_counts.mistake("Rows with α = 0 are not support vectors, so they are not free ones.")
-def all_other_rows_free(svc):
+def all_other_rows_free(svc: SVC) -> Any:
     bounded = np.sum(np.isclose(np.abs(svc.dual_coef_), svc.C))
     return svc.shape_fit_[0] - bounded, bounded
 
@@ -305,34 +305,34 @@ refit_on_support = Exercise(
 @refit_on_support.mistake(
     'On fewer rows, "scale" comes to another number. The kernel has to stay as it was on all of X.'
 )
-def scale_worked_out_again(svc, X, y):
+def scale_worked_out_again(svc: SVC, X: Array, y: Array) -> SVC:
     return clone(svc).fit(X[svc.support_], y[svc.support_])
 
 
 @refit_on_support.mistake("The new model is fitted on every row. It may see only support vectors.")
-def all_rows_kept(svc, X, y):
+def all_rows_kept(svc: SVC, X: Array, y: Array) -> SVC:
     return clone(svc).fit(X, y)
 
 
 @refit_on_support.mistake("Fitting svc again destroys it. Make a new model with its settings.")
-def original_refitted(svc, X, y):
+def original_refitted(svc: SVC, X: Array, y: Array) -> SVC:
     return svc.fit(X[svc.support_], y[svc.support_])
 
 
 @refit_on_support.mistake("A polynomial kernel has two more settings, which must be carried over.")
-def degree_and_coef0_lost(svc, X, y):
+def degree_and_coef0_lost(svc: SVC, X: Array, y: Array) -> SVC:
     gamma = 1 / (X.shape[1] * X.var()) if svc.gamma == "scale" else svc.gamma
     return SVC(kernel=svc.kernel, C=svc.C, gamma=gamma).fit(X[svc.support_], y[svc.support_])
 
 
 @refit_on_support.mistake("When svc.gamma is a number, that number is the one to keep.")
-def gamma_always_scale(svc, X, y):
+def gamma_always_scale(svc: SVC, X: Array, y: Array) -> SVC:
     gamma = 1 / (X.shape[1] * X.var())
     return clone(svc).set_params(gamma=gamma).fit(X[svc.support_], y[svc.support_])
 
 
 @refit_on_support.mistake("Some support vectors are misclassified. They keep their true labels.")
-def predicted_labels(svc, X, y):
+def predicted_labels(svc: SVC, X: Array, y: Array) -> SVC:
     gamma = 1 / (X.shape[1] * X.var()) if svc.gamma == "scale" else svc.gamma
     points = svc.support_vectors_
     return clone(svc).set_params(gamma=gamma).fit(points, svc.predict(points))
@@ -368,12 +368,12 @@ platt_probabilities = Exercise(
 
 
 @platt_probabilities.mistake("These are the probabilities of class −1. The classes are sorted.")
-def other_class(model, X, y, folds, X_new):
+def other_class(model: Any, X: Array, y: Array, folds: Folds, X_new: Array) -> Array:
     return 1 - platt_probabilities(model, X, y, folds, X_new)
 
 
 @platt_probabilities.mistake("There is a column for each class here. Return the one for +1.")
-def both_columns(model, X, y, folds, X_new):
+def both_columns(model: Any, X: Array, y: Array, folds: Folds, X_new: Array) -> Array:
     wrapper = CalibratedClassifierCV(model, cv=folds, ensemble=False)
     return wrapper.fit(X, y).predict_proba(X_new)
 
@@ -381,19 +381,19 @@ def both_columns(model, X, y, folds, X_new):
 @platt_probabilities.mistake(
     "This averages a model and a sigmoid per fold. The statement asks for one of each."
 )
-def ensemble_of_folds(model, X, y, folds, X_new):
+def ensemble_of_folds(model: Any, X: Array, y: Array, folds: Folds, X_new: Array) -> Array:
     return CalibratedClassifierCV(model, cv=folds).fit(X, y).predict_proba(X_new)[:, 1]
 
 
 @platt_probabilities.mistake(
     "The given folds are not used: scikit-learn is making five of its own."
 )
-def folds_ignored(model, X, y, folds, X_new):
+def folds_ignored(model: Any, X: Array, y: Array, folds: Folds, X_new: Array) -> Array:
     return CalibratedClassifierCV(model, ensemble=False).fit(X, y).predict_proba(X_new)[:, 1]
 
 
 @platt_probabilities.mistake("A sigmoid of f is not yet calibrated: its A and B have to be fitted.")
-def sigmoid_not_fitted(model, X, y, folds, X_new):
+def sigmoid_not_fitted(model: Any, X: Array, y: Array, folds: Folds, X_new: Array) -> Array:
     return 1 / (1 + np.exp(-clone(model).fit(X, y).decision_function(X_new)))
 
 
@@ -412,8 +412,8 @@ def waves(rng: Rng) -> Iterator[Case]:
     for title, (n, d, D) in shapes.items():
         X, W = rng.normal(0.5, 1, (n, d)), rng.normal(0, 1.3, (d, D))
         yield Case(title, X, W, rng.uniform(0, 2 * np.pi, D))
-    X = rng.integers(1, 6, (5, 2))
-    yield Case("whole numbers", X, rng.normal(size=(2, 3)), rng.uniform(0, 2 * np.pi, 3))
+    whole = rng.integers(1, 6, (5, 2))
+    yield Case("whole numbers", whole, rng.normal(size=(2, 3)), rng.uniform(0, 2 * np.pi, 3))
 
 
 random_features = Exercise(
@@ -427,30 +427,30 @@ random_features = Exercise(
 
 
 @random_features.mistake("Without the factor in front, the dot product is a sum, not an average.")
-def factor_missing(X, W, offsets):
+def factor_missing(X: Array, W: Array, offsets: Array) -> Array:
     return np.cos(X @ W + offsets)
 
 
 @random_features.mistake("Both φ(x) and φ(z) carry the factor, so each takes its square root.")
-def root_missing(X, W, offsets):
+def root_missing(X: Array, W: Array, offsets: Array) -> Array:
     return 2 / len(offsets) * np.cos(X @ W + offsets)
 
 
 @random_features.mistake("D is the number of waves, not the number of columns of X.")
-def divided_by_d(X, W, offsets):
+def divided_by_d(X: Array, W: Array, offsets: Array) -> Array:
     return np.sqrt(2 / X.shape[1]) * np.cos(X @ W + offsets)
 
 
 @random_features.mistake("D is the number of waves, not the number of rows of X.")
-def divided_by_n(X, W, offsets):
+def divided_by_n(X: Array, W: Array, offsets: Array) -> Array:
     return np.sqrt(2 / len(X)) * np.cos(X @ W + offsets)
 
 
 @random_features.mistake("The offset shifts the wave sideways, so it belongs inside the cosine.")
-def offset_outside(X, W, offsets):
+def offset_outside(X: Array, W: Array, offsets: Array) -> Array:
     return np.sqrt(2 / len(offsets)) * (np.cos(X @ W) + offsets)
 
 
 @random_features.mistake("The offsets are unused. They are what averages the x + z term away.")
-def offsets_ignored(X, W, offsets):
+def offsets_ignored(X: Array, W: Array, offsets: Array) -> Array:
     return np.sqrt(2 / len(offsets)) * np.cos(X @ W)

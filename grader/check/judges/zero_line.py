@@ -31,7 +31,7 @@ def sample_inside(lines: list[np.ndarray], X: np.ndarray) -> list[np.ndarray]:
     for line in lines:
         dotted = np.isnan(line).any()
         samples = line if dotted else _resample(line, STEP * diagonal)
-        inside = ((samples >= low) & (samples <= high)).all(axis=1)
+        inside = np.logical_and.reduce((samples >= low) & (samples <= high), axis=1)
         if dotted:
             curves.append(np.random.default_rng(0).permutation(samples[inside])[:1000])
         else:
