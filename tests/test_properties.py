@@ -179,6 +179,11 @@ def test_bombs_are_refused(tree):
         plain.decode(tree)
 
 
+def test_an_awkward_root_is_worked_out_in_floats():
+    root = plain.decode({"sympy": ["Pow", ["Rational", 12, 1], ["Rational", 10**7, 10**7 + 1]]})
+    assert root.is_Float
+
+
 def test_values_survive_the_wire():
     value = {"K": np.eye(2), "n": 10**30, "u": None, "pair": (np.float32(0.5), np.True_)}
     back = plain.decode(json.loads(json.dumps(plain.encode(value))))

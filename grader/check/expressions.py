@@ -53,7 +53,7 @@ def from_tree(tree: Any) -> tuple[Any, int]:
 
     nodes = 0
 
-    def build(node: Any, depth: int, power: float, in_function: bool) -> Any:
+    def build(node: Any, depth: int, power: float, in_function: bool, exact: bool = False) -> Any:
         nonlocal nodes
         nodes += 1
         if nodes > MAX_NODES or depth > MAX_DEPTH or power > MAX_POWER:
@@ -62,7 +62,8 @@ def from_tree(tree: Any) -> tuple[Any, int]:
             case ["Symbol", str(name), str(assumed)] if assumed in ("", *_ASSUMPTIONS):
                 return sympy.Symbol(name[:40], **({assumed: True} if assumed else {}))
             case ["Rational", int(p), int(q)] if abs(p) < MAX_INTEGER and 0 < q < MAX_INTEGER:
-                return sympy.Rational(int(p), int(q))
+                # Exact roots of exact numbers can take sympy for ever, so only exponents stay exact.
+                return sympy.Rational(int(p), int(q)) if exact else sympy.Float(p / q)
             case ["Float", float(number)] if math.isfinite(number):
                 return sympy.Float(number)
             case [str(kind)] if kind in _CONSTANTS:
@@ -71,7 +72,7 @@ def from_tree(tree: Any) -> tuple[Any, int]:
                 parts = [build(term, depth + 1, power, in_function) for term in terms]
                 return getattr(sympy, kind)(*parts)
             case ["Pow", base, ["Rational" | "Float", *_] as exponent]:
-                number = build(exponent, depth + 1, 1, in_function)
+                number = build(exponent, depth + 1, 1, in_function, exact=True)
                 power *= max(1.0, abs(float(number)))
                 return sympy.Pow(build(base, depth + 1, power, in_function), number)
             case [str(kind), argument] if kind in _FUNCTIONS and not in_function:
