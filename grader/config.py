@@ -28,6 +28,8 @@ from grader.check.errors import UserError
 from grader.sandbox.limits import Limits
 
 DEFAULT_FILE = Path("course.toml")
+_DATE_ADVICE = "write a date such as 2026-03-01 or 2026-03-01T17:00:00"
+_LONGEST_EXTENSION = 3650
 
 
 def _day_means_its_end(value: Any) -> Any:
@@ -38,12 +40,12 @@ def _day_means_its_end(value: Any) -> Any:
     if type(value) is date:
         return datetime.combine(value, time(23, 59, 59))
     if not isinstance(value, datetime):
-        raise ValueError("write a date such as 2026-03-01 or 2026-03-01T17:00:00")
+        raise ValueError(_DATE_ADVICE)
     return value
 
 
 Deadline = Annotated[datetime, BeforeValidator(_day_means_its_end)]
-Days = Annotated[float, Field(ge=0, le=3650)]
+Days = Annotated[float, Field(ge=0, le=_LONGEST_EXTENSION)]
 
 
 class _Table(BaseModel):
@@ -151,6 +153,8 @@ def _first_fault(error: ValidationError) -> str:
     fault = error.errors()[0]
     where = [str(part) for part in fault["loc"]]
     if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        if len(where) > 1 and where[-1] in Config.model_fields:
+            return f"{where[-1]} belongs at the top of the file, above the first [table]."
         tables: dict[str, Any] = {
             "limits": Limits.__dataclass_fields__,
             "assignments": AssignmentConfig.model_fields,
@@ -160,4 +164,10 @@ def _first_fault(error: ValidationError) -> str:
         advice = f"Did you mean {guess[0]}?" if guess else f"The keys here are {', '.join(keys)}."
         return f"unknown key {'.'.join(where)}. {advice}"
     message = fault["msg"].removeprefix("Value error, ")
+    if where == ["late_penalty_per_day"]:
+        message = "write a share from 0 to 1, such as 0.1 for 10%"
+    elif where[3:] and isinstance(fault["input"], dict):
+        message = 'put a name with a dot in quotation marks, as in "ana.li"'
+    elif where[2:3] == ["extensions"] and where[3:]:
+        message = f"give a number of days from 0 to {_LONGEST_EXTENSION}, or {_DATE_ADVICE}"
     return f"{'.'.join(where[:4])}: {message}." if where else f"{message}."

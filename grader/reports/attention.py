@@ -1,8 +1,11 @@
 """What the instructor should look at, most urgent first, with equal findings as one item."""
 
+import textwrap
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+_SENTENCES_A_TOPIC = 3
 
 
 class Person(NamedTuple):
@@ -12,7 +15,7 @@ class Person(NamedTuple):
     page: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Topic:
     one: str
     many: str
@@ -86,13 +89,32 @@ class Attention:
         return [topic for topic in vars(self).values() if topic.count]
 
     def sentences(self) -> list[str]:
-        sentences = []
+        """For the terminal, where grading lists the marks that moved by itself."""
+        sentences: list[str] = []
         for topic in self.topics:
             if topic is self.run:
-                sentences.extend(topic.findings)
+                sentences += _first(list(topic.findings))
             elif topic is self.unprotected:
-                causes = "; ".join(finding.rstrip(".") for finding in topic.findings)
-                sentences.append(f"{topic.headline}: {causes}.")
-            else:
-                sentences.append(f"{topic.headline}{' in marking.csv' * (topic is self.awaiting)}.")
+                sentences.append(" ".join([f"{topic.headline}.", *topic.findings]))
+            elif topic is self.awaiting:
+                sentences.append(f"{topic.headline} in marking.csv.")
+            elif topic in (self.ungraded, self.faults, self.flagged, self.names):
+                findings = [_brief(text, people) for text, people in topic.findings.items()]
+                sentences += [f"{topic.headline}:", *(f"  {text}" for text in _first(findings))]
+            elif topic is not self.moved:
+                sentences.append(f"{topic.headline}; see the report.")
         return sentences
+
+
+def _first(sentences: list[str]) -> list[str]:
+    if len(sentences) <= _SENTENCES_A_TOPIC + 1:
+        return sentences
+    rest = len(sentences) - _SENTENCES_A_TOPIC
+    return [*sentences[:_SENTENCES_A_TOPIC], f"and {rest} more, in the report"]
+
+
+def _brief(finding: str, people: list[Person]) -> str:
+    if people:
+        others = f" and {len(people) - 1} more" if people[1:] else ""
+        finding = f"{people[0].label}{others}: {finding}"
+    return textwrap.shorten(finding.replace("`", ""), 200, placeholder=" …")

@@ -185,7 +185,8 @@ class Overview:
             elif line.status == "ungraded":
                 attention.faults.add(f"{name}: {problem}", person)
             elif line.status == "manual":
-                attention.awaiting.add(f"{name}: {problem}" if problem else name, person)
+                doubt = " ".join((problem, *line.mark.notes)).strip()
+                attention.awaiting.add(f"{name}: {doubt}" if doubt else name, person)
 
     def _configured_names(self) -> list[tuple[str, str, str]]:
         return [

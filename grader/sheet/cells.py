@@ -1,13 +1,17 @@
 """Values on their way into a spreadsheet and out again."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 from grader.check.printable import printable
 
 _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
-_DATE = re.compile(r"\d{1,4}[-/. ]+\w{1,4}\.?([-/. ]+\d{1,4})?|[^\W\d]{3,4}[-. ]+\d\d")
+_DATE = re.compile(
+    r"\d\d?[-. ]+[^\W\d]{3,4}\.?|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+    r"|(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-\d\d"
+)
 _DIGITS_KEPT = 15
 
 
@@ -33,7 +37,7 @@ def number(value: float | None) -> str:
 
 def parse_number(cell: str) -> Decimal | None:
     """With a decimal point or a decimal comma."""
-    cell = cell.removeprefix("'")
+    cell = unicodedata.normalize("NFKC", cell).removeprefix("'")
     return Decimal(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
 
 

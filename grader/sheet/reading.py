@@ -41,7 +41,7 @@ def read_back(store: Store, sheet: Path | None = None) -> list[str]:
         reader.read(path)
     changed = sum(before.get(key) != mark for key, mark in reader.marks.items())
     if not changed:
-        return reader.notes
+        return [f"{sheet.name} holds no new marks.", *reader.notes] if sheet else reader.notes
     store.save_human_marks(reader.marks.values())
     return [f"Stored {changed} new or changed mark{'s' * (changed > 1)}.", *reader.notes]
 
@@ -58,6 +58,11 @@ class _Reader:
         errors, outdated = [], []
         for row, cells in read_rows(path):
             if not (cells["score"] or cells["comment"] or cells["confirm"]):
+                continue
+            if not (
+                cells["exercise"] or cells["ref"] or fold(cells["student"]) in self._ids_by_name
+            ):
+                self.notes.append(f"{path.name}, row {row} names no answer and was passed over.")
                 continue
             try:
                 key = self._key(cells)
@@ -92,19 +97,22 @@ class _Reader:
         if ref.row != digest(*key):  # The row was added, perhaps as a copy of another.
             ref = Ref()
         score, comment, outdated = mark.score, mark.comment, False
+        confirmed = _confirmed(cells["confirm"])
+        # A cell that is as we once wrote it is no edit, and must not undo a later one.
+        written = ref if stored and not confirmed else Ref()
         if cells["score"] and number(entered := _score(cells["score"])) != number(score):
-            if stored and ref.score == digest(number(entered)) and entered is not None:
+            if entered is not None and written.score == digest(number(entered)):
                 outdated = True
             else:
                 score = entered
         if cells["comment"] and digest(cells["comment"]) != digest(comment):
-            if stored and ref.comment == digest(cells["comment"]):
+            if written.comment == digest(cells["comment"]):
                 outdated = True
             else:
                 comment = "" if cells["comment"].casefold() == WITHDRAW else cells["comment"]
 
         seen = mark.answer_digest
-        if _confirmed(cells["confirm"]) or score != mark.score or not stored:
+        if confirmed or score != mark.score or not stored:
             maximum, present = self._exercise(key, vouched=bool(stored or ref.row))
             if score is not None and score != mark.score and not 0 <= score <= maximum:
                 raise UserError(
@@ -149,11 +157,18 @@ class _Reader:
         for known in (*named, *altered, student):
             if digest(known, assignment, exercise) == row:
                 return known, assignment, exercise
-        matches = {student} & self._ids or named or self._numbered(student)
+        matches = (
+            {student.removeprefix("'"), student} & self._ids or named or self._numbered(student)
+        )
+        if student.isdigit() and not student.startswith("0"):
+            matches = matches | {known for known in altered if known.lstrip("0") == student}
         if not matches:
             raise UserError(f"there is no student {student!r}. Use an id from scores.csv.")
         if len(matches) > 1:
-            raise UserError(f"{student!r} could be {' or '.join(sorted(matches)[:5])}. Say which.")
+            raise UserError(
+                f"{student!r} could be {' or '.join(sorted(matches)[:5])}. "
+                "Give the id, with an apostrophe before it if it is a number."
+            )
         return min(matches), assignment, exercise
 
     def _numbered(self, cell: str) -> set[str]:

@@ -26,7 +26,7 @@ def read_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
                 if any(cell.strip() for cell in cells[len(header) :]):
                     raise csv.Error("it has more cells than the header")
                 named = dict(zip(header, cells, strict=False))
-                if delimiter == "," and len(cells) < len(header) and _split_decimal(named):
+                if delimiter == "," and len(cells) != len(header) and _split_decimal(named):
                     raise csv.Error("a decimal comma seems to have split the score")
                 row += 1
                 if _names(cells[: len(_READ)]) != header[: len(_READ)]:

@@ -1,0 +1,56 @@
+import pytest
+
+from grader.reports import publish
+from tests.browser import page as page
+from tests.reports.classes import PNG, coded, make_store, mistaken, result, written
+
+MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
+ODD_ID = "Zoë #1?/%41"
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("class")
+    odd = result(
+        ODD_ID,
+        mistaken(answer=MARKUP + "x" * 300, got=MARKUP, picture=PNG),
+        written(MARKUP),
+        name=MARKUP,
+    )
+    others = (result(f"s{i}", mistaken() if i < 40 else coded(), written()) for i in range(298))
+    publish(make_store(folder, odd, result("cut", problem="The JSON is cut short."), *others))
+    return (folder / "report.html").as_uri()
+
+
+def test_the_report_leads_from_a_mistake_to_the_students_page(page, report):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(report)
+    assert requests == [report]
+    assert "The JSON is cut short." in page.locator(".topic").first.inner_text()
+    assert page.locator(".students a:visible").count() == 300
+
+    page.locator(".mistake").get_by_text("41 students").click()
+    page.locator(".mistake").get_by_role("link", name=ODD_ID).click()
+    card = page.locator("#lift_1d")
+    assert card.locator(".hint code").inner_text() == "x * 2"
+    assert MARKUP in card.locator("details").inner_text()
+    assert page.title().endswith(MARKUP)
+    assert page.locator("script").count() == 0
+    assert page.locator("img").evaluate("image => image.naturalWidth") == 1
+
+
+def test_both_pages_fit_a_phone_and_print_dark_on_light(page, report):
+    def ink():
+        return page.evaluate("+getComputedStyle(document.body).color.match(/\\d+/)[0]")
+
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.goto(report)
+    feedback = page.locator(".students a", has_text=ODD_ID).evaluate("link => link.href")
+    for address in (report, feedback):
+        page.goto(address)
+        assert page.evaluate("document.documentElement.scrollWidth") == 340
+        page.emulate_media(media="screen", color_scheme="dark")
+        assert ink() > 200
+        page.emulate_media(media="print")
+        assert ink() < 60

@@ -1,0 +1,159 @@
+import base64
+import html
+import re
+import subprocess
+import sys
+from urllib.parse import unquote
+
+import pytest
+
+from grader.reports import feedback_path, publish
+from grader.results import HumanMark, Move
+from tests.reports.classes import (
+    ASSIGNMENT,
+    PNG,
+    RUBRIC,
+    coded,
+    make_store,
+    mistaken,
+    read_csv,
+    result,
+    settings,
+    written,
+)
+
+
+def text_of(path):
+    body = path.read_text(encoding="utf-8").partition("<body>")[2]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", body)).split())
+
+
+def feedback_for(folder, submission, **run):
+    store = make_store(folder, submission, **run)
+    publish(store)
+    return feedback_path(store, submission.origin)
+
+
+def test_scores_and_totals_leave_open_marks_empty(tmp_path):
+    unreadable = result("c", problem="It is a PDF.", assignment="")
+    store = make_store(
+        tmp_path, result("a", mistaken(), written()), result("b", coded()), unreadable
+    )
+    summary = publish(store)
+    assert (summary.submissions, summary.ungraded, summary.awaiting) == (3, 1, 1)
+    assert "  c: It is a PDF." in summary.attention
+    assert (tmp_path / "scores.csv").read_bytes().decode().splitlines() == [
+        "student,assignment,exercise,score,max_score,status,diagnosis",
+        "a,01_feature_maps,lift_1d,0.5,2,partial,doubled",
+        "a,01_feature_maps,why_kernels,,3,manual,",
+        "b,01_feature_maps,lift_1d,2,2,correct,",
+        "c,,,,,ungraded,",
+    ]
+    totals = [(r["score"], r["earned"], r["status"]) for r in read_csv(tmp_path / "totals.csv")]
+    assert totals == [("", "0.5", "manual"), ("2", "2", "complete"), ("", "", "ungraded")]
+    assert "It is a PDF." in text_of(feedback_path(store, unreadable.origin))
+
+
+def test_feedback_says_why_and_keeps_the_rubric_back(tmp_path):
+    mark = mistaken(notes=("It reads the variable X.",))
+    submission = result("a", mark, written(), repairs=("Skipped a shell command.",))
+    config = settings(late_penalty_per_day=0.05, days_late={"a": 1})
+    page = feedback_for(tmp_path, submission, config=config)
+    shown = (mark.case, mark.call, mark.expected, mark.got, mark.problem, *mark.notes)
+    for part in (*shown, "np.c_[x, x**2]", "It costs O(d).", "Skipped a shell", "1 day late−0.25"):
+        assert part in text_of(page)
+    assert "0.25 / 5 so far" in text_of(page)
+    assert RUBRIC not in text_of(page)
+
+
+def test_a_fault_of_the_grader_is_explained_to_the_instructor_alone(tmp_path):
+    fault = coded(status="ungraded", fraction=None, problem="assert hidden_case(3)")
+    page = feedback_for(tmp_path, result("a", fault))
+    assert "hidden_case" not in text_of(page)
+    assert "hidden_case" in text_of(tmp_path / "report.html")
+    assert read_csv(tmp_path / "marking.csv")[0]["exercise"] == "lift_1d"
+
+
+@pytest.mark.parametrize(
+    "picture", [PNG + '" onload="x', base64.b64encode(b"<svg/>").decode(), "é", PNG[:-3]]
+)
+def test_only_a_png_is_shown(tmp_path, picture):
+    page = feedback_for(tmp_path, result("a", coded(picture=picture)))
+    assert "<img" not in page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("text", ["=1+1", " @SUM(A1)", "-2+3", "../<b>x</b>", "`<b>`\x1b[2J"])
+def test_students_text_stays_text(tmp_path, text):
+    marks = mistaken(answer=text, hint=text, problem=text, got=text), written(text)
+    store = make_store(
+        tmp_path,
+        result(text, *marks, name=text, repairs=(text,), origin={"file": text, "notes": (text,)}),
+        result(text + "2", problem=text),
+    )
+    assert "\x1b" not in "".join(publish(store).attention)
+    for table in tmp_path.glob("*.csv"):
+        for row in read_csv(table):
+            assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in row.values())
+    pages = list(tmp_path.glob("feedback/*/*.html"))
+    assert len(pages) == 2
+    for page in (*pages, tmp_path / "report.html"):
+        assert not re.search(r"<b>(x|`|</code>)|\x1b", page.read_text(encoding="utf-8"))
+
+
+def test_the_report_lists_all_that_needs_attention_and_groups_what_repeats(tmp_path):
+    network = ("Student code can use the network.",)
+    store = make_store(
+        tmp_path,
+        *(result(f"s{i}", protections_off=network) for i in range(20)),
+        result("twice", origin={"notes": ("The later attempt counts.",)}, name="Li"),
+        result("lost", written("", notes=("The answer was not found.",)), name="Li"),
+        config=settings(due="2026-03-01", extensions={"S1": 1, "nobody": 1, "Li": 1}),
+        notes=("Ignored a.txt.",),
+        moves=(Move(student="s3", assignment=ASSIGNMENT, exercise="lift_1d", before=0, after=2),),
+    )
+    marks = [("s1", "why_kernels"), ("gone", "why_kernels")]
+    store.save_human_marks(
+        HumanMark(student=s, assignment=ASSIGNMENT, exercise=e, score=1) for s, e in marks
+    )
+    assert network[0] in " ".join(publish(store).attention)
+    text = text_of(tmp_path / "report.html")
+    for once in (
+        *(network[0], "The later attempt counts.", "The answer was not found.", "Ignored a.txt."),
+        *("There is no timestamp", "22 submissions may be late", "21 written answers await"),
+        *("“nobody”", "matches 2 students", "has changed since", "0 → 2", "does not count"),
+    ):
+        assert text.count(once) == 1, once
+    assert "“S1”" not in text
+
+
+def test_the_figures_of_each_assignment(tmp_path):
+    store = make_store(
+        tmp_path,
+        *(result(name, coded()) for name in "abc"),
+        result("d", mistaken()),
+        result("e", problem="Empty."),
+        result("a", coded(exercise="rbf_gram", points=5), assignment="02_gram_matrices"),
+    )
+    publish(store)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "from the lowest: 0, 0, 1, 0, 0, 0, 0, 0, 0, 3" in page
+    text = text_of(tmp_path / "report.html")
+    assert "Median 2 and mean 1.6 out of 2, over 4 graded" in text
+    assert "lift_1d 75%" in text and "rbf_gram 100%" in text
+    linked = {tmp_path / unquote(link) for link in re.findall(r'href="(feedback/[^"]+)', page)}
+    assert linked == set(tmp_path.glob("feedback/*/*")) and len(linked) == 6
+
+
+def test_a_page_goes_with_its_result_and_other_files_stay(tmp_path):
+    store = make_store(tmp_path, result("a"), result("b"))
+    publish(store)
+    (tmp_path / "feedback/a/my_notes.html").write_text("mine")
+    store.remove("a", ASSIGNMENT)
+    store.remove("b", ASSIGNMENT)
+    assert publish(store).submissions == 0
+    assert [path.name for path in tmp_path.glob("feedback/**/*")] == ["a", "my_notes.html"]
+
+
+def test_publishing_needs_no_numpy():
+    code = "import sys, grader.reports; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
