@@ -171,7 +171,8 @@ class Overview:
     def _note(self, grade: Grade, person: Person) -> None:
         attention, result = self.attention, grade.result
         if not result.marks:
-            attention.ungraded.add(result.problem, person)
+            # Without the file's name, which the feedback page gives, equal causes are one item.
+            attention.ungraded.add(result.problem.removeprefix(f"{result.origin.file}: "), person)
         for protection in result.protections_off:
             attention.unprotected.add(protection)
         for note in result.origin.notes:
