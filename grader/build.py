@@ -1,5 +1,6 @@
 """Generate the student notebooks and the frozen public cases from the masters and suites."""
 
+import graphlib
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -87,9 +88,13 @@ def _matching_suite(assignment: Assignment) -> dict[str, Exercise]:
             f"{', '.join(unmatched)} must be both in {assignment.master.name} "
             f"and in {assignment.suite.name}, but is in only one."
         )
-    for position, name in enumerate(coded):
-        if later := [need for need in suite[name].needs if need not in coded[:position]]:
-            raise UserError(f"{name} needs {later[0]}, which is not an earlier exercise.")
+    needs = {name: exercise.needs for name, exercise in suite.items()}
+    if unknown := sorted(set().union(*needs.values()) - set(suite)):
+        raise UserError(f"{assignment.suite.name} needs {unknown[0]}, which is no exercise of it.")
+    try:
+        graphlib.TopologicalSorter(needs).prepare()
+    except graphlib.CycleError as cycle:
+        raise UserError(f"The needs go in a circle: {' <- '.join(cycle.args[1])}.") from None
     return suite
 
 

@@ -67,7 +67,7 @@ class Exercise:
     hidden: Callable[[np.random.Generator], Iterable[Case]] = lambda rng: ()
     judge: Judge = field(default_factory=Numbers)
     needs: Sequence[str] = ()
-    """Earlier exercises that an answer may call, and whose faults it is not charged for."""
+    """Other exercises that an answer may call, and whose faults it is not charged for."""
     forbidden: str = ""
     """A package that answers may not call."""
     equivalent: Mapping[str, str] = field(default_factory=dict)

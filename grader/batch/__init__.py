@@ -16,6 +16,7 @@ from grader.intake.submission import Submission
 from grader.marking.job import Job, ungraded
 from grader.reports import Summary, publish
 from grader.results import Move, Result
+from grader.sheet import read_back
 from grader.store import Run, Store
 
 Progress = Callable[[int, int], None]
@@ -45,6 +46,8 @@ def grade_class(
         raise UserError("--out must be a folder of its own, not that of the submissions.")
     store = Store(out)
     with open_class(path, config, exclude=out) as intake, store.locked():
+        if store.has_run():  # Now, while each mark still lies beside the answer that it was for.
+            read_back(store)
         batch = _Batch(store, config, options, (path.resolve(), out.resolve()))
         batch.run(intake.submissions(), intake.students, progress)
         moves = tuple(sorted(batch.moves, key=lambda m: (m.assignment, m.student)))

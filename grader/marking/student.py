@@ -40,7 +40,7 @@ class StudentWork:
         self.session = self._open()
         self._verdicts: dict[str, Verdict] = {}
         self.helped: dict[str, list[str]] = {}
-        """The failed prerequisites that the master's stood in for, by exercise."""
+        """The prerequisites that the master's stood in for, by exercise."""
 
     def close(self) -> None:
         self.session.close()
@@ -55,31 +55,35 @@ class StudentWork:
         return self._verdicts[name]
 
     def _follow_through(self, quiz: Quiz, first: Verdict) -> Verdict:
-        """Try a failed answer again with the master's version of each prerequisite that failed."""
-        used = reachable([quiz.name], [step.statement for step in self.program.steps])
-        broken = [
-            need
-            for need in self._prerequisites(quiz.name)
-            if need in used and (not self.verdict(need).passed or need in self.helped)
-        ]
-        if not broken:
+        """Try a failed answer again, with the master's version of the earlier answers it calls.
+
+        Those that passed are replaced too, since a right one may return a list or a column that
+        trips its caller. But the caller may equally count on that, so they also get to stay.
+        """
+        reached = reachable([quiz.name], [step.statement for step in self.program.steps])
+        used = [need for need in self._prerequisites(quiz.name) if need in reached]
+        broken = [need for need in used if not self.verdict(need).passed]
+        best, best_stand_ins = first, []
+        for stand_ins in filter(None, [broken] if broken == used else [broken, used]):
+            with self._with_master(stand_ins) as session:
+                again = assess(quiz, session.run(quiz))
+            if (again.fraction, bool(again.diagnosis)) > (best.fraction, bool(best.diagnosis)):
+                best, best_stand_ins = again, stand_ins
+            if best.passed:
+                break
+        if best is first:
             return first
-        with self._with_master(broken) as session:
-            second = assess(quiz, session.run(quiz))
-        if second.fraction <= first.fraction and second.diagnosis in ("", first.diagnosis):
-            return first
-        self.helped[quiz.name] = broken
-        names = " and ".join(broken)
-        note = f"Marked with our {names} in place of yours, so that one bug costs only once."
-        if second.passed:
+        self.helped[quiz.name] = best_stand_ins
+        names = " and ".join(best_stand_ins)
+        note = f"Marked with our {names} in place of yours, so that one slip is not charged twice."
+        if best.passed:
             return Verdict(quiz.name, "correct", 1.0, notes=(note,))
         # That process held the master's code, so nothing that it produced may be shown.
         return replace(
-            second if second.fraction >= first.fraction else first,
+            best,
             got="",
             problem="It still does not give the expected result.",
-            hint=second.hint if second.diagnosis else "",
-            diagnosis=second.diagnosis,
+            hint=best.hint if best.diagnosis else "",
             notes=(note,),
             picture="",
         )

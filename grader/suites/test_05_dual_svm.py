@@ -271,7 +271,7 @@ _ON_A_LINE = np.array([5.0, 2.5, 3.0, 1.0, 2.75])
 
 compute_bias = Exercise(
     reference=dual.compute_bias,
-    needs=["dual_objective", "dual_gradient"],
+    needs=["dual_objective", "dual_gradient", "decision_function"],
     public=[
         Case("the worked example", [0.5, 0.5], *PAIR, 2.0),
         Case("points at 1 and 4", [2 / 9, 2 / 9], [-1, 1], [[1.0, 4.0], [4.0, 16.0]], 3.0),

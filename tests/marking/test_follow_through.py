@@ -39,6 +39,14 @@ def test_a_prerequisite_reached_by_another_name_is_replaced_too(verdicts):
     assert failed(verdicts(dual_gradient=DESCENT, dual_step=step)) == ["dual_gradient"]
 
 
+def test_a_right_prerequisite_in_another_container_costs_nothing(verdicts):
+    column = "def dual_gradient(alpha, y, K):\n    return (1 - y * (K @ (alpha * y)))[:, None]"
+    assert failed(verdicts(dual_gradient=column)) == []
+    step = STEP + "project(alpha + lr * dual_gradient(alpha, y, K)[:, 0], y, C)"
+    found = verdicts(dual_gradient=column, dual_step=step, compute_bias=None)
+    assert failed(found) == ["compute_bias"]
+
+
 def test_a_second_bug_is_still_charged_and_named(verdicts):
     step = STEP + "np.clip(alpha + lr * dual_gradient(alpha, y, K), 0, C)"
     found = verdicts(dual_gradient=DESCENT, dual_step=step)
