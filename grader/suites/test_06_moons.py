@@ -168,7 +168,9 @@ def picture(
         margins = y * model.decision_function(X)
         rest = np.delete(np.arange(len(X)), model.support_)
         enough = min((y[rest] == 1).sum(), (y[rest] == -1).sum()) >= 3
-        if enough and margins.min() < -0.2 and margins[rest].min() > 1.05:
+        # A level line looks the same upside down, and on a coarse grid it is off to one side.
+        tilted = model.kernel != "linear" or abs(model.coef_[0, 0] / model.coef_[0, 1]) > 0.3
+        if enough and tilted and margins.min() < -0.2 and margins[rest].min() > 1.05:
             return Case(title, settings, X, y, tuple(parts), with_png)
 
 

@@ -140,8 +140,12 @@ class _Notes(RendererBase):
         shades, areas = np.unique(codes[codes != NO_COLOUR], return_counts=True)
         flat = areas > 0.02 * areas.sum()
         if flat.sum() <= MOST_SHADES and areas[flat].sum() > 0.6 * areas.sum():
-            for shade in shades[flat]:
-                region = contourpy.contour_generator(z=codes == shade, line_type="Separate")
+            # A smoothed border is a blend of two shades, and each pixel goes to the nearer one.
+            channels = shades[:, None] >> [16, 8, 0] & 255
+            nearest = KDTree(channels[flat]).query(channels)[1]
+            for shade in range(flat.sum()):
+                pixels = np.isin(codes, shades[nearest == shade])
+                region = contourpy.contour_generator(z=pixels, line_type="Separate")
                 self.lines += [2 * np.asarray(line) + 0.5 for line in region.lines(0.5)]
 
     def hide(self, covered: np.ndarray) -> None:

@@ -91,6 +91,11 @@ class BoundaryPlot(Judge):
         faults = [_FAULTS[f"{part} {word}"] for part, word in got.items() if word != "right"]
         return " ".join(faults) or None
 
+    def alike(self, args: Args, known: dict[str, str], got: dict[str, str]) -> bool:
+        # A misplaced straight line may be parallel to the boundary, and so pass for a level of f.
+        same = {"level": "elsewhere"} if args[0].get("kernel") == "linear" else {}
+        return all(same.get(w, w) == same.get(got[part], got[part]) for part, w in known.items())
+
     def show(self, view: Any) -> str:
         return ""
 
