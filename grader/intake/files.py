@@ -91,7 +91,7 @@ def by_child(files: Iterable[File], depth: int) -> dict[str, list[File]]:
 
 
 def single_file(path: Path) -> File:
-    return File((_text(path.name),), path.stat().st_size, functools.partial(open, path, "rb"))
+    return File((_text(path.name),), path.stat().st_size, functools.partial(_open, path))
 
 
 def folder_files(folder: str, exclude: str, parts: tuple[str, ...] = ()) -> list[File]:
@@ -107,7 +107,7 @@ def folder_files(folder: str, exclude: str, parts: tuple[str, ...] = ()) -> list
             if _is_junk(entry.name) or entry.path == exclude:
                 continue
             if entry.is_file(follow_symlinks=False):
-                opener = functools.partial(open, entry.path, "rb")
+                opener = functools.partial(_open, entry.path)
                 files.append(File(here, entry.stat().st_size, opener))
             elif not entry.is_dir(follow_symlinks=False):
                 files.append(File(here, problem=_LINK))
@@ -156,6 +156,10 @@ def _refusing_damage() -> Iterator[None]:
         raise Unreadable("The zip is damaged or cut short.") from None
     except OSError as error:
         raise Unreadable(f"The file cannot be read: {error.strerror or error}.") from None
+
+
+def _open(path: Path | str) -> IO[bytes]:
+    return open(path, "rb")
 
 
 def _directory_size(stream: IO[bytes]) -> int:
