@@ -4,9 +4,10 @@ import functools
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from grader.check.errors import UserError
 
@@ -18,6 +19,7 @@ ROOT = PACKAGE.parent if IS_CHECKOUT else PACKAGE.parent / "kernelsvm_course"
 SOLUTIONS, ASSIGNMENTS = ROOT / "solutions", ROOT / "assignments"
 SUITES, PUBLIC = PACKAGE / "suites", PACKAGE / "check" / "public"
 REFERENCE = PACKAGE.parent / "kernelsvm_ref"
+KIT_NAME = "kernelsvm-kit"
 
 _SOLUTION = re.compile(r"### BEGIN SOLUTION\n(.*?)\s*### END SOLUTION", re.DOTALL)
 _DELIMITER = re.compile(r"^\s*### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
@@ -32,6 +34,8 @@ class Task:
     """The master's code; for a written task, the model answer and its rubric."""
     prompt: str
     """The markdown cell above it."""
+    graded_cell: str
+    """The id of the cell that carries the points."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,13 +97,26 @@ def assignment(name: str) -> Assignment:
                     f"{path}: {task} needs a solution block, and points in a cell called {graded}."
                 )
             text = solution[1].strip() if written else _DELIMITER.sub("", source).rstrip()
-            tasks[task] = Task(task, float(points[graded]), written, text, prose[-1])
+            tasks[task] = Task(task, float(points[graded]), written, text, prose[-1], graded)
         elif kind == "markdown":
             prose.append(source)
         elif task == "setup" or task.startswith("given_"):
             setup.append(source)
     title = re.search(r"^# (.+)", "\n".join(prose), re.MULTILINE)
     return Assignment(name, title[1] if title else name, tasks, setup, prose[1:])
+
+
+def filled_in(assignment: Assignment, answers: Mapping[str, str]) -> dict[str, Any]:
+    """The student notebook with these answers typed into their cells."""
+    notebook = json.loads(assignment.student_notebook.read_bytes())
+    for cell in notebook["cells"]:
+        name = cell["metadata"].get("nbgrader", {}).get("grade_id")
+        source = "".join(cell["source"])
+        if name in answers:
+            written = assignment.tasks[name].written
+            source = source.replace("YOUR ANSWER HERE", answers[name]) if written else answers[name]
+        cell["source"] = source
+    return notebook
 
 
 @functools.cache

@@ -8,32 +8,17 @@ import json
 import random
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from grader.course import Assignment
+from grader.course import Assignment, filled_in
 from grader.exercise import load_suite
 from grader.sandbox.statements import split_cell
-
-NotebookJson = dict[str, Any]
 
 _ACCIDENT_PERIOD = 30
 _LOOP_PERIOD = 100
 _WRITTEN_LENGTHS = (1, 2, 3, 8)
-
-
-def filled_in(assignment: Assignment, answers: Mapping[str, str]) -> NotebookJson:
-    """The student notebook with these answers typed into their cells."""
-    notebook = json.loads(assignment.student_notebook.read_bytes())
-    for cell in notebook["cells"]:
-        name = cell["metadata"].get("nbgrader", {}).get("grade_id")
-        source = "".join(cell["source"])
-        if name in answers:
-            written = assignment.tasks[name].written
-            source = source.replace("YOUR ANSWER HERE", answers[name]) if written else answers[name]
-        cell["source"] = source
-    return notebook
 
 
 def code_cell(source: str) -> dict[str, Any]:

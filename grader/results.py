@@ -1,5 +1,6 @@
 """What grading records about a submission. Reports and exports read nothing else."""
 
+import base64
 from datetime import datetime
 from typing import Literal
 
@@ -70,6 +71,13 @@ class Mark(Record):
     notes: tuple[str, ...] = ()
     picture: str = ""
     """A base64 PNG from the student's process, and so untrusted."""
+
+    @property
+    def has_png(self) -> bool:
+        try:
+            return base64.b64decode(self.picture, validate=True).startswith(b"\x89PNG\r\n\x1a\n")
+        except ValueError:
+            return False
 
 
 class Result(Record):

@@ -3,7 +3,8 @@
 import json
 
 from grader import course
-from grader.demo import code_cell, filled_in
+from grader.course import filled_in
+from grader.demo import code_cell
 
 WRITTEN = "A synthetic written answer."
 

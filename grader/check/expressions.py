@@ -62,7 +62,7 @@ def from_tree(tree: Any) -> tuple[Any, int]:
             case ["Symbol", str(name), str(assumed)] if assumed in ("", *_ASSUMPTIONS):
                 return sympy.Symbol(name[:40], **({assumed: True} if assumed else {}))
             case ["Rational", int(p), int(q)] if abs(p) < MAX_INTEGER and 0 < q < MAX_INTEGER:
-                # Exact roots of exact numbers can take sympy for ever, so only exponents stay exact.
+                # Roots of exact numbers can take sympy for ever, so only exponents stay exact.
                 return sympy.Rational(int(p), int(q)) if exact else sympy.Float(p / q)
             case ["Float", float(number)] if math.isfinite(number):
                 return sympy.Float(number)

@@ -37,7 +37,8 @@ def scatter_classes(ax: Axes, X: np.ndarray, y: np.ndarray, size: float = 22) ->
     """Draw points with labels ±1, in two dimensions or, on 3-D Axes, three."""
     shared: dict[str, Any] = {"s": size, "edgecolors": "white", "linewidths": 0.4}
     for label, style in CLASS_STYLES.items():
-        ax.scatter(*X[y == label].T, **shared, **style)
+        across, up, *depth = X[y == label].T
+        ax.scatter(across, up, **({"zs": depth[0]} if depth else {}), **shared, **style)
 
 
 def explore(draw: Callable[..., object], **choices: Sequence[float]) -> None:

@@ -49,10 +49,13 @@ def closing_words(handout: Handout, verdicts: Sequence[Verdict]) -> str:
 
 
 def check(name: str, namespace: dict[str, Any]) -> None:
+    nbgrader_step = os.environ.get("NBGRADER_EXECUTION")
+    if nbgrader_step == "autograde":  # The hidden line below gives the verdict, under limits.
+        return
     verdict = public_verdict(name, _runner(namespace))
     present([verdict])
     # nbgrader's Validate button sees a failure only in an exception.
-    if not verdict.passed and os.environ.get("NBGRADER_EXECUTION") == "validate":
+    if not verdict.passed and nbgrader_step == "validate":
         raise AssertionError(f"{name}: {verdict.hint or verdict.problem}")
 
 

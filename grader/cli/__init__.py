@@ -20,6 +20,7 @@ for command in (
     grading.check,
     mark.mark,
     export.export,
+    export.gradescope,
     authoring.build,
     authoring.audit,
     authoring.release,

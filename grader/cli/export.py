@@ -5,6 +5,9 @@ from pathlib import Path
 
 import click
 
+from grader.check.printable import printable
+from grader.cli.grading import FILE
+
 
 @click.group()
 def export() -> None:
@@ -18,7 +21,7 @@ def _add_lms_command(system: str, download: str) -> None:
     @click.option(
         "--gradebook",
         required=True,
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        type=FILE,
         help="The file that you downloaded.",
     )
     @click.option("--column", metavar="TITLE", help="The column to fill, by its title or id.")
@@ -43,7 +46,6 @@ def _add_lms_command(system: str, download: str) -> None:
         out: Path,
     ) -> None:
         from grader import course, reports
-        from grader.check.printable import printable
         from grader.exports import lms
         from grader.gradebook import grades
         from grader.store import Store, write_atomically
@@ -58,10 +60,7 @@ def _add_lms_command(system: str, download: str) -> None:
             pages = lms.feedback_zip(filled.feedback, lambda o: reports.feedback_path(store, o))
             write_atomically(feedback, pages)
             write_atomically(out, filled.content)
-        for heading, lines in filled.lists.items():
-            click.secho(f"{heading} ({len(lines)}):", bold=True)
-            for line in lines:
-                click.echo(f"  {printable(' '.join(line.split()))}")
+        _print_lists(filled.lists)
         summary = f"Filled in {filled.count} of {len(book.people)} rows of {filled.column}"
         click.echo(printable(f"{summary}, {filled.scale}.\nMarks: {out}\nFeedback: {feedback}"))
 
@@ -69,3 +68,60 @@ def _add_lms_command(system: str, download: str) -> None:
 _add_lms_command("canvas", "a Canvas gradebook export")
 _add_lms_command("moodle", "a Moodle grading worksheet")
 _add_lms_command("blackboard", "a Blackboard Grade Center download")
+
+
+@export.command("nbgrader")
+@click.argument("results", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--course",
+    "root",
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder with nbgrader_config.py and gradebook.db.",
+)
+def to_nbgrader(results: Path, root: Path) -> None:
+    """Write marks and comments into an nbgrader course."""
+    from grader import reports
+    from grader.gradebook import grades
+    from grader.store import Store
+
+    store = Store.existing(results)
+    from grader.exports.nbgrader import export_marks
+
+    with store.locked():
+        reports.publish(store)
+        count, lists = export_marks(lambda: grades(store), root)
+    _print_lists(lists)
+    click.echo(printable(f"Wrote {count} submission{'s' * (count != 1)} into {root}."))
+
+
+@click.command()
+@click.argument("name")
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--config", "config_file", type=FILE, help="Settings (./course.toml, if there).")
+@click.option(
+    "--visibility",
+    type=click.Choice(["visible", "after_due_date", "after_published", "hidden"]),
+    default="after_due_date",
+    help="When students see marks and feedback (after_due_date).",
+)
+def gradescope(name: str, out: Path, config_file: Path | None, visibility: str) -> None:
+    """Build a Gradescope autograder zip."""
+    from grader import course
+    from grader.config import load_config
+    from grader.exports.gradescope.autograder import Settings
+    from grader.exports.gradescope.package import autograder_zip
+    from grader.store import write_atomically
+
+    settings = Settings(
+        assignment=course.resolve(name), config=load_config(config_file), visibility=visibility
+    )
+    write_atomically(out, autograder_zip(settings))
+    click.echo(printable(f"Wrote {out}. It holds the solutions: upload it to Gradescope only."))
+
+
+def _print_lists(lists: dict[str, list[str]]) -> None:
+    for heading, lines in lists.items():
+        click.secho(f"{heading} ({len(lines)}):", bold=True)
+        for line in lines:
+            click.echo(f"  {printable(' '.join(line.split()))}")

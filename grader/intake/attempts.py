@@ -123,6 +123,9 @@ def _is_later(one: Candidate, other: Candidate) -> bool:
     first, second = one.upload.order, other.upload.order
     if first is not None and second is not None and first != second:
         return first > second
+    # An LMS numbers a name that is uploaded again. In a plain folder, `hw (1)` may be any copy.
+    if not one.upload.student.lms:
+        return False
     (path, repeats), (other_path, other_repeats) = _unrepeated(one), _unrepeated(other)
     return path == other_path and repeats > other_repeats
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from grader.check.errors import Unreadable, UserError
 from grader.check.handout import handouts
 from grader.check.printable import printable
+from grader.course import KIT_NAME
 from grader.intake.files import CLASS_ZIP, STUDENT_ZIP, File, by_child, stem, zip_files
 from grader.intake.lms import Claims, Upload, is_work, parse_time, read_download, read_note
 from grader.results import Student
@@ -31,7 +32,8 @@ class Roll:
         files = zip_files(stream, (), CLASS_ZIP)
         depth = _below_wrappers(files, 0, stem(file.parts[-1]))
         names = _holding_work(files, depth)
-        if depth == 0 and names and all(map(_is_assignment, names)):
+        is_kit = [REPEAT.sub("", name) for name in names] == [KIT_NAME]
+        if depth == 0 and names and (is_kit or all(map(_is_assignment, names))):
             self._add_student(stem(file.parts[-1]), [file])
         else:
             self.add_folder(files, depth)

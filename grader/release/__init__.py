@@ -13,7 +13,7 @@ from grader.course import Assignment
 from grader.sandbox.program import Program
 from grader.store import write_atomically
 
-ZIP_NAME = "kernelsvm-kit.zip"
+ZIP_NAME = f"{course.KIT_NAME}.zip"
 _TEMPLATES = Path(__file__).with_name("kit")
 # The sandbox is there so that `python -m grader.check` loads a notebook just as grading does.
 _SHIPPED = ("__init__.py", "check/**/*.py", "check/public/*.json", "sandbox/**/*.py")

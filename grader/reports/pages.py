@@ -1,6 +1,5 @@
 """The feedback page and the class page, as HTML."""
 
-import base64
 import functools
 import re
 from collections.abc import Iterator
@@ -13,7 +12,6 @@ from grader.reports.attention import Person
 from grader.reports.overview import Overview, outcome
 from grader.sheet.cells import clean, number
 
-_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 
 
@@ -38,13 +36,6 @@ def _link(person: Person) -> Markup:
     return Markup(f'<a href="{page}">{label}</a>' if page else f"<span>{label}</span>")
 
 
-def _is_png(picture: str) -> bool:
-    try:
-        return base64.b64decode(picture, validate=True).startswith(_PNG_SIGNATURE)
-    except ValueError:
-        return False
-
-
 @functools.cache
 def _environment() -> Environment:
     environment = Environment(
@@ -56,5 +47,4 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters.update(number=number, prose=_prose, link=_link, outcome=outcome)
-    environment.tests["png"] = _is_png
     return environment

@@ -27,12 +27,16 @@ def hand_in(tmp_path):
     ("earlier", "later"),
     [("hw", "hw (1)"), ("hw (2)", "hw (10)"), ("hw", "hw-1"), ("kit/hw", "kit (1)/hw")],
 )
-def test_a_repeat_counts_and_a_note_says_so(hand_in, earlier, later):
-    (found,) = hand_in({f"{later}.ipynb": worked("new"), f"{earlier}.ipynb": worked("old")})
+def test_a_numbered_name_is_the_later_only_in_an_lms(tmp_path, earlier, later):
+    files = {f"{later}.ipynb": worked("new"), f"{earlier}.ipynb": worked("old")}
+    folder = "Jo_7_assignsubmission_file"
+    (found,) = take_in(as_folder(tmp_path / "moodle", inside(folder, files)))
     assert tag_of(found) == "new"
     assert found.origin.notes == (
-        f"The later attempt counts: s1/{later}.ipynb, not s1/{earlier}.ipynb.",
+        f"The later attempt counts: {folder}/{later}.ipynb, not {folder}/{earlier}.ipynb.",
     )
+    (asked,) = take_in(as_folder(tmp_path / "plain", inside("jo", files)))
+    assert "nothing shows which is the later" in asked.problem
 
 
 def test_an_unknown_order_asks_and_the_answer_is_honoured(hand_in):

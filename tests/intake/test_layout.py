@@ -54,7 +54,7 @@ def test_a_class_of_one_still_names_its_student(tmp_path, pack, path):
 def test_one_notebook_or_one_students_zip(tmp_path):
     kit = {f"{GRAM}.ipynb": worked(), f"{MAPS}.ipynb": worked(name=MAPS)}
     as_folder(tmp_path, {"ada.ipynb": worked(), "a/ada.zip": zipped(kit)})
-    as_folder(tmp_path, {"b/ada.zip": zipped(inside("kit", kit))})
+    as_folder(tmp_path, {"b/ada.zip": zipped(inside("kernelsvm-kit", kit))})
     assert tags(tmp_path / "ada.ipynb") == {"ada": "mine"}
     for path in ("a", "a/ada.zip", "b", "b/ada.zip"):
         found = [(s.origin.student.id, s.origin.assignment) for s in take_in(tmp_path / path)]

@@ -1,0 +1,6 @@
+"""`python -m grader` is `ksvm`."""
+
+from grader.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Gradescope: `package` builds the zip, and `autograder` is what runs from it."""

@@ -1,0 +1,113 @@
+"""Grade the one submission in Gradescope's container, and write its results.json."""
+
+import json
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from grader import course
+from grader.config import Config
+from grader.exports.comments import comment_on
+from grader.gradebook import Grade, grade_of
+from grader.intake.attempts import submissions_of
+from grader.intake.files import folder_files
+from grader.intake.lms import Upload, parse_time
+from grader.intake.submission import Submission
+from grader.marking.job import Job, run_job
+from grader.results import FORMAT, Record, Student
+from grader.sandbox.launcher import ONE_THREAD
+from grader.store import write_atomically
+
+# The container has 768 MB in all. Past that it is killed, and no exercise gets a mark.
+_MOST_MEMORY_MB = 400
+
+
+class Settings(Record):
+    format: int = FORMAT
+    assignment: str
+    config: Config
+    visibility: str
+
+
+def results_for(settings: Settings, root: Path) -> dict[str, Any]:
+    name, config = settings.assignment, settings.config
+    found = submissions_of([_upload(root)], config)
+    submission = next((s for s in found if s.origin.assignment == name), None)
+    if submission is None or submission.problem:
+        return _not_graded(submission or found[0], name)
+    limits = replace(config.limits, memory_mb=min(config.limits.memory_mb, _MOST_MEMORY_MB))
+    secrets = (root / "submission", root / "results", course.PACKAGE.parent)
+    job = Job(
+        submission, Config(seed=config.seed, limits=limits), course.fingerprint(name), secrets
+    )
+    grade = grade_of(run_job(job), config, {})
+    if grade.state == "ungraded":
+        # With no results, Gradescope reports a failed autograder and not a mark.
+        causes = [line.mark.problem for line in grade.lines if line.status == "ungraded"]
+        sys.exit(" ".join(["Could not grade.", grade.result.problem, *causes]))
+    for sentence in grade.result.protections_off:
+        print(sentence)  # Only the instructor sees what is printed.
+    return _graded(grade, settings.visibility)
+
+
+def _upload(root: Path) -> Upload:
+    details = root / "submission_metadata.json"
+    metadata = json.loads(details.read_bytes()) if details.exists() else {}
+    user = (metadata.get("users") or [{}])[0]
+    student = Student(
+        id=user.get("email") or "student",
+        name=user.get("name") or "",
+        lms_id=str(user.get("sid") or ""),
+    )
+    files = folder_files(str(root / "submission"), "")
+    return Upload(student, files, parse_time(metadata.get("created_at") or ""), is_bundle=True)
+
+
+def _graded(grade: Grade, visibility: str) -> dict[str, Any]:
+    coded = [line for line in grade.lines if not line.mark.written]
+    tests: list[dict[str, Any]] = [
+        {
+            "name": line.mark.exercise,
+            "score": line.score,
+            "max_score": line.max_score,
+            "status": "passed" if line.status == "correct" else "failed",
+            "output": comment_on(line),
+        }
+        for line in coded
+    ]
+    if penalty := min(grade.penalty, round(sum(test["score"] for test in tests), 2)):
+        late = f"{grade.days_late} day{'s' * (grade.days_late > 1)} late."
+        test = {"name": "Late penalty", "score": -penalty, "max_score": 0, "status": "failed"}
+        tests.append(test | {"output": late})
+    notes = [f"Graded {grade.origin.file}.", *grade.origin.notes, *grade.result.repairs]
+    notes += [
+        f"{line.mark.exercise}: {line.mark.problem or 'Your instructor marks this answer.'}"
+        for line in grade.lines
+        if line.mark.written
+    ]
+    return {
+        "output": "\n".join(notes),
+        "output_format": "text",
+        "tests": [test | {"output_format": "text", "visibility": visibility} for test in tests],
+    }
+
+
+def _not_graded(submission: Submission, name: str) -> dict[str, Any]:
+    """Gradescope shows a message only beside a score, so this 0 says that it is not a mark."""
+    cause = submission.problem or f"{submission.origin.file} is {submission.origin.assignment}."
+    return {
+        "score": 0,
+        "output": f"NOT GRADED, so this 0 is not a mark. {cause}\nHand in your {name}.ipynb alone.",
+        "output_format": "text",
+        "visibility": "visible",
+        "extra_data": {"ungraded": True},
+    }
+
+
+if __name__ == "__main__":
+    os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
+    settings_file, root = (Path(argument).resolve() for argument in sys.argv[1:])
+    results = results_for(Settings.model_validate_json(settings_file.read_bytes()), root)
+    write_atomically(root / "results" / "results.json", json.dumps(results, indent=1))

@@ -1,0 +1,40 @@
+"""The autograder zip: two scripts, the settings, and the course as a wheel would install it."""
+
+import importlib.metadata
+import io
+import re
+import zipfile
+from pathlib import Path
+
+from grader import course
+from grader.exports.gradescope.autograder import Settings
+
+_SCRIPTS = ("setup.sh", "run_autograder")
+_FOLDERS = {
+    "grader": course.PACKAGE,
+    "kernelsvm_ref": course.REFERENCE,
+    "kernelsvm_course/solutions": course.SOLUTIONS,
+}
+_NOT_FOR_GRADING = re.compile(r"^nbgrader\b|extra ==")
+
+
+def autograder_zip(settings: Settings) -> bytes:
+    needed = importlib.metadata.requires("kernelsvm-course") or []
+    files = {name: Path(__file__).with_name(name).read_text("utf-8").encode() for name in _SCRIPTS}
+    files["settings.json"] = settings.model_dump_json(indent=1).encode()
+    files["requirements.txt"] = "".join(
+        f"{line}\n" for line in needed if not _NOT_FOR_GRADING.search(line)
+    ).encode()
+    for target, folder in _FOLDERS.items():
+        for path in sorted(folder.rglob("*")):
+            inside = path.relative_to(folder)
+            if path.is_file() and not any(p.startswith((".", "__pycache__")) for p in inside.parts):
+                files[f"course/{target}/{inside.as_posix()}"] = path.read_bytes()
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or the mode below is ignored.
+            entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()

@@ -1,0 +1,105 @@
+"""Each LMS, from its bulk download to its filled gradebook, by the two commands."""
+
+import csv
+import json
+import zipfile
+
+import pytest
+
+from tests.downloads import as_zip
+from tests.notebooks import solved
+
+RIGHT = json.dumps(solved("02"))
+FIRST_TRY = json.dumps(solved("02", rbf_gram=None))
+CONFIG = """
+timezone = "Europe/Paris"
+late_penalty_per_day = 0.1
+[assignments.02]
+due = 2026-03-01
+"""
+GRADESCOPE_INDEX = "".join(
+    f"submission_{n}:\n  :submitters:\n  - :name: {name}\n    :sid: {login}\n"
+    f"  :created_at: 2026-03-0{day} 10:00:00.0 Z\n"
+    for n, name, login, day in [(1, "Zoë", "zoe", 1), (2, "李伟", "li", 3), (3, "李伟", "wei", 1)]
+)
+CANVAS_BOOK = """Student,ID,SIS Login ID,Section,Gram matrices (71)
+    Points Possible,,,,50.00
+"Müller, Zoë",101,zoe,A,
+"李, 伟",102,li,A,
+"李, 伟",103,wei,A,
+"Absent, Al",104,al,A,
+"""
+
+# Zoë handed in twice, one 李伟 is two days late, and the other's file is cut short.
+SYSTEMS = {
+    "canvas": (
+        {
+            "müllerzoë_101_9001_hw.ipynb": FIRST_TRY,
+            "müllerzoë_101_9005_hw-1.ipynb": RIGHT,
+            "李伟_LATE_102_9006_hw.ipynb": RIGHT,
+            "李伟_103_9002_hw.ipynb": RIGHT[:999],
+        },
+        CANVAS_BOOK,
+        "50",
+    ),
+    "moodle": (
+        {
+            "Zoë Müller_101_assignsubmission_file/hw.ipynb": FIRST_TRY,
+            "Zoë Müller_101_assignsubmission_file/hw (1).ipynb": RIGHT,
+            "李 伟_102_assignsubmission_file/hw.ipynb": RIGHT,
+            "李 伟_103_assignsubmission_file/hw.ipynb": RIGHT[:999],
+        },
+        """Identifier,Full name,Status,Grade,Maximum Grade
+Participant 101,Zoë Müller,Submitted,,50.00
+Participant 102,李 伟,Submitted - 2 days late,,50.00
+Participant 103,李 伟,Submitted,,50.00
+Participant 104,Al Absent,No submission,,50.00
+""",
+        "50",
+    ),
+    "blackboard": (
+        {
+            "HW_zoe_attempt_2026-02-27-10-00-00_übung.ipynb": FIRST_TRY,
+            "HW_zoe_attempt_2026-03-01-23-00-00_übung.ipynb": RIGHT,
+            "HW_li_attempt_2026-03-03-10-00-00_作业.ipynb": RIGHT,
+            "HW_wei_attempt_2026-03-01-10-00-00_hw.ipynb": RIGHT[:999],
+        },
+        """"Last Name","First Name","Username","HW [Total Pts: 50 Score] |2"
+"Müller","Zoë","zoe",""
+"李","伟","li",""
+"李","伟","wei",""
+"Absent","Al","al",""
+""",
+        "40",
+    ),
+    "gradescope": (
+        {
+            "export/submission_metadata.yml": GRADESCOPE_INDEX,
+            "export/submission_1/hw.ipynb": RIGHT,
+            "export/submission_2/hw.ipynb": RIGHT,
+            "export/submission_3/hw.ipynb": RIGHT[:999],
+        },
+        CANVAS_BOOK,
+        "40",
+    ),
+}
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_from_the_download_to_the_gradebook(ksvm, tmp_path, system):
+    files, book, late_mark = SYSTEMS[system]
+    (tmp_path / "course.toml").write_text(CONFIG)
+    (tmp_path / "book.csv").write_text(book, encoding="utf-8")
+    ksvm("grade", as_zip(tmp_path, files), "--out", "out", "--jobs", 1, cwd=tmp_path)
+    export = ["export", system.replace("gradescope", "canvas"), "out", "--assignment", "02"]
+    said = ksvm(*export, "--gradebook", "book.csv", "--out", "up.csv", cwd=tmp_path).stdout
+
+    before = list(csv.reader(book.splitlines()))
+    column = 3 if system == "moodle" else -1
+    before[-4][column], before[-3][column] = "50", late_mark
+    assert list(csv.reader((tmp_path / "up.csv").read_text("utf-8").splitlines())) == before
+    assert "cut short" in said
+    assert "Absent" in said
+    # Without a timestamp, lateness is flagged and costs nothing.
+    assert ("No penalty is applied" in said) == (late_mark == "50")
+    assert len(zipfile.ZipFile(tmp_path / "up_feedback.zip").namelist()) == 3
