@@ -5,20 +5,28 @@ The answers are the course's own, so they run in this process, through the code 
 
 import contextlib
 import io
+import itertools
+import multiprocessing
+import os
 import signal
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from grader import course
 from grader.audit.answers import Answer, labelled_answers
 from grader.audit.mutants import mutants
 from grader.check.calls import Outcome, call_here
+from grader.check.handout import handouts
 from grader.check.quiz import Quiz, Trial, matching_mistakes, observe, value_fault
 from grader.check.verdict import Verdict, assess
 from grader.course import Assignment
 from grader.exercise import Exercise, Seed, load_suite
+from grader.sandbox.launcher import ONE_THREAD
+from grader.sandbox.statements import split_cell
 
 CALL_SECONDS = 5
 _TRIVIAL = ["None", "0", "1", "True", "False", "0.5", "[]", "args[0]", "args[0] * 0"]
@@ -65,6 +73,19 @@ def audit(
         yield findings
 
 
+def audit_in_parallel(
+    assignments: Sequence[Assignment], seeds: Sequence[Seed]
+) -> Iterator[tuple[str, list[Findings]]]:
+    os.environ.update(ONE_THREAD)
+    names = [assignment.name for assignment in assignments]
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        yield from zip(names, pool.map(_audit_whole, names, itertools.repeat(seeds)), strict=True)
+
+
+def _audit_whole(name: str, seeds: Sequence[Seed]) -> list[Findings]:
+    return list(audit(course.assignment(name), seeds))
+
+
 class _Candidate:
     """An answer under test. It meets each trial once, however many quizzes hold that trial."""
 
@@ -104,7 +125,9 @@ class _Auditor:
         self.findings = Findings(exercise.name)
         self.notebook: dict[str, Any] = {"__name__": "__notebook__"}
         coded = [task.solution for task in assignment.tasks.values() if not task.written]
-        exec("\n".join([*assignment.setup, *coded]), self.notebook)
+        demos = (s for cell in handouts()[assignment.name].demos for s in split_cell(cell)[0])
+        offered = [s.source for s in demos if s.is_import or s.is_definition]
+        exec("\n".join([*assignment.setup, *offered, *coded]), self.notebook)
 
     def run(self, answers: Sequence[Answer]) -> Findings:
         for answer in [Answer(self.exercise.name, "the master's", self.master, True), *answers]:

@@ -35,7 +35,9 @@ def public_verdict(name: str, run: Runner) -> Verdict:
     broken = [need for need in used if not assess(public_quiz(need), run(public_quiz(need))).passed]
     if not broken:
         return verdict
-    hint = f"Mend {' and '.join(broken)} first: this answer relies on it, and it does not pass yet."
+    # One that relies on another broken one may have no bug of its own.
+    causes = [need for need in broken if not set(public_quiz(need).needs) & set(broken)]
+    hint = f"Mend {' and '.join(causes)} first: this answer relies on code that does not pass yet."
     return replace(verdict, hint=hint, diagnosis="")
 
 

@@ -27,8 +27,10 @@ def _show(value: Any, digits: int) -> str:
         items = list(value.items())[:MAX_SHOWN_ENTRIES]
         return "{" + ", ".join(f"{key!r}: {_show(item, digits)}" for key, item in items) + "}"
     if isinstance(value, float):
-        whole = value.is_integer() and abs(value) < 1e15
-        return str(int(value)) if whole else f"{value:.{digits}g}"
+        if value.is_integer() and abs(value) < 1e15:
+            return str(int(value))
+        # A number that was typed is shown whole: its last digit may be the point of the case.
+        return repr(value) if len(repr(value)) <= digits + 3 else f"{value:.{digits}g}"
     return repr(value)
 
 

@@ -93,8 +93,10 @@ def _explain(
         problem=(faults[index] or _OVERWRITTEN) if returned else outcome.message,
     )
     if returned and not right[index] and (expected := quiz.judge.show(trial.expected)):
-        viewed = seen[index].kind == "view"
-        got = quiz.judge.show(seen[index].content) if viewed else show(outcome.value)
+        if seen[index].kind == "view":
+            got = quiz.judge.show(seen[index].content)
+        else:  # What is expected may be derived from the value, as ΦΦᵀ is from Φ.
+            got = "the return value " * (expected != show(trial.expected)) + show(outcome.value)
         verdict = replace(verdict, expected=expected, got=got)
     if overwriting and not all(right):
         verdict = verdict.noting(_OVERWRITTEN)

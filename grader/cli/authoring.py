@@ -31,14 +31,14 @@ def build(names: tuple[str, ...], check: bool) -> None:
 def audit(names: tuple[str, ...], seeds: int) -> None:
     """Measure the suites against known right and wrong answers."""
     from grader import course
-    from grader.audit import audit
+    from grader.audit import audit_in_parallel
 
     row = "{:<26}{:>15}{:>16}{:>19}{:>19}{:>12}".format
     headings = ("refused/right", "accepted/wrong", "misnamed/mistakes", "surviving/mutants")
     problems = 0
-    for assignment in course.select(names):
-        click.secho(row(assignment.name, *headings, "equivalent"), bold=True)
-        for found in audit(assignment, range(seeds)):
+    for name, findings in audit_in_parallel(course.select(names), range(seeds)):
+        click.secho(row(name, *headings, "equivalent"), bold=True)
+        for found in findings:
             click.echo(
                 row(
                     f"  {found.exercise}",

@@ -217,6 +217,8 @@ def count_cases(rng: Rng) -> Iterator[Case]:
         yield Case(f"degree {degrees}, with p above d", few, high + 10, homogeneous)
         yield Case(f"degree {degrees}, with many variables", many, few, homogeneous)
         yield Case(f"degree {degrees}, with p = 1", many, 1, homogeneous)
+    # The count is modest, but the products on the way to it pass 64 bits.
+    yield Case("d and p both large", int(rng.integers(18, 24)), int(rng.integers(15, 18)), False)
 
 
 feature_count = Exercise(
@@ -278,6 +280,7 @@ def cover_cases(rng: Rng) -> Iterator[Case]:
     yield Case("under half as many dimensions as points", some, some // 2 - 2)
     yield Case("over half as many dimensions as points", some, some // 2 + 3)
     yield Case("many points", many, many // 2 - 3)
+    yield Case("each term fits in 64 bits, and their sum does not", 66, int(rng.integers(35, 40)))
 
 
 cover_fraction = Exercise(

@@ -167,6 +167,8 @@ def poly_ignores_z(X: Array, Z: Array, degree: int, gamma: float, coef0: float) 
 def distance_cases(rng: Rng) -> Iterator[Case]:
     yield from point_cases(rng)
     yield Case("points that coincide, or nearly", *coinciding_points(rng))
+    X, Z = coinciding_points(rng)
+    yield Case("large points that coincide, or nearly", 1000 * X, 1000 * Z)
 
 
 squared_distances = Exercise(

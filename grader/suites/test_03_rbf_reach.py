@@ -11,9 +11,10 @@ Array = np.ndarray
 Rng = np.random.Generator
 
 
-def positive_numbers(rng: Rng) -> Iterator[Case]:
+def positive_numbers(rng: Rng, tiny: float = 1e-2) -> Iterator[Case]:
     """Away from ½, 1 and 2, where different formulas agree."""
-    yield Case("a tiny value", rng.uniform(2e-3, 9e-3))
+    # Narrow, so that the seed does not decide whether an added 1e-8 or the like is noticed.
+    yield Case("a tiny value", tiny * rng.uniform(0.75, 0.95))
     yield Case("a value below 1", rng.uniform(0.05, 0.2))
     yield Case("a value above 1", rng.uniform(2.3, 3.7))
     yield Case("a whole number", int(rng.integers(5, 9)))
@@ -28,7 +29,7 @@ rbf_reach = Exercise(
         Case("a large gamma", 100.0),
         Case("a reach that is no round number", 3.0),
     ],
-    hidden=positive_numbers,
+    hidden=lambda rng: positive_numbers(rng, tiny=1e-4),
 )
 
 
@@ -116,6 +117,7 @@ def bump_cases(rng: Rng) -> Iterator[Case]:
     yield Case("large coordinates", *bumps(4, 3, 6, scale=1000.0))
     points, centers, weights, gamma = bumps(2, 6, 3)
     yield Case("points on the centres", np.vstack([centers, -points]), centers, weights, gamma)
+    yield Case("a centre that is listed twice", points, centers[[0, 1, 0]], weights[:3], gamma)
     points, centers = rng.uniform(2.4, 2.7, size=(3, 2)), rng.uniform(0.0, 0.3, size=(2, 2))
     yield Case("points far from every centre", points, centers, np.abs(weights[:2]), gamma)
 

@@ -298,6 +298,10 @@ def feature_pairs(rng: Rng) -> Iterator[Case]:
     ]:
         yield Case(title, scale * rng.normal(0.5, 1, (n, p)), rng.normal(-0.5, 1.5, (n, q)))
     yield Case("integers", rng.integers(1, 6, (3, 2)), rng.integers(2, 6, (3, 4)) * [1, -1, 1, -1])
+    whole, fractional = rng.integers(1, 6, (5, 2)), rng.uniform(0.2, 0.9, (5, 2))
+    whole[0] = 0
+    yield Case("integers in A only, and a point at the origin", whole, fractional)
+    yield Case("integers in B only", fractional[1:], whole[1:])
 
 
 product_features = Exercise(

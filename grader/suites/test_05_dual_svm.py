@@ -75,6 +75,7 @@ def anywhere_cases(rng: Rng) -> Iterator[Case]:
     optimum, y, K, _ = solved_problem(rng, "bFzFfZ", 0.6)
     yield Case("at an optimum", optimum, y, K)
     yield Case("far past the top of the hill", 6 * optimum, y, K)
+    yield Case("some alphas below zero", optimum - rng.uniform(0.1, 0.2), y, K)
 
 
 ANYWHERE = [
@@ -141,7 +142,10 @@ dual_gradient = Exercise(
 )
 
 
-@dual_gradient.mistake("The labels are missing. They enter both inside the sum and outside it.")
+@dual_gradient.mistake(
+    "The labels are missing, or they cancel: `y * K @ v` means `(y * K) @ v`. "
+    "Point j's label belongs inside the sum, and point i's outside it."
+)
 def gradient_without_labels(alpha: Array, y: Array, K: Array) -> Array:
     return 1 - K @ alpha
 
@@ -265,6 +269,8 @@ def bias_cases(rng: Rng) -> Iterator[Case]:
         ("no point is bounded", "zFfZfFz", 40.0),
     ]:
         yield Case(title, *solved_problem(rng, kinds, C))
+    alpha, y, K, C = solved_problem(rng, "ZfFzf", 0.8)
+    yield Case("C is far above every alpha", alpha, y, K, 25 * C)
 
 
 _ON_A_LINE = np.array([5.0, 2.5, 3.0, 1.0, 2.75])
@@ -467,6 +473,14 @@ def fit_bias_from_all_support_vectors(K: Array, y: Array, C: float, lr: float, n
     for _ in range(n_steps):
         alpha = dual_step(alpha, y, K, lr, C)
     return alpha, np.mean((y - K @ (alpha * y))[alpha > 1e-5])
+
+
+@fit_dual.mistake("lr and C have changed places on the way: compare the two functions' signatures.")
+def lr_and_C_swapped(K: Array, y: Array, C: float, lr: float, n_steps: int) -> Fit:
+    alpha = np.zeros(len(y))
+    for _ in range(n_steps):
+        alpha = dual_step(alpha, y, K, C, lr)
+    return alpha, compute_bias(alpha, y, K, C)
 
 
 @fit_dual.mistake("The pair is the wrong way round: alpha comes first, then b.")

@@ -58,7 +58,10 @@ def comparison(title: str, rng: Rng, judged: Sequence[str], m: int, d: int = 2) 
         # A few points, far from the boundary, have the wrong label, so that 1.0 is not the answer.
         furthest = np.abs(f).min(axis=0).argsort()[-3:]
         closest[:3], y_test[:3] = furthest, np.where(f.sum(axis=0)[furthest] > 0, -1, 1)
-        return Case(title, X, y, places[closest], y_test, tuple(judged))
+        # With two features, gamma="auto" is the RBF kernel's 0.5. With more, that has to show.
+        auto = SVC(gamma="auto").fit(X, y).score(places[closest], y_test)
+        if d == 2 or "rbf" not in judged or auto < (m - 3.5) / m:
+            return Case(title, X, y, places[closest], y_test, tuple(judged))
 
 
 def comparisons(rng: Rng) -> Iterator[Case]:
@@ -169,9 +172,19 @@ def picture(
         rest = np.delete(np.arange(len(X)), model.support_)
         enough = min((y[rest] == 1).sum(), (y[rest] == -1).sum()) >= 3
         # A level line looks the same upside down, and on a coarse grid it is off to one side.
-        tilted = model.kernel != "linear" or abs(model.coef_[0, 0] / model.coef_[0, 1]) > 0.3
+        # One along the grid's diagonal looks the same transposed.
+        tilted = model.kernel != "linear" or 0.3 < abs(np.divide(*model.coef_[0])) < 0.55
         if enough and tilted and margins.min() < -0.2 and margins[rest].min() > 1.05:
             return Case(title, settings, X, y, tuple(parts), with_png)
+
+
+def bands(rng: Rng, labels: Sequence[int], waist: float) -> tuple[Array, Array]:
+    """Long slanted bands side by side, which are nearest to each other at their middles."""
+    along = np.tile(np.linspace(-2, 2, 9), len(labels))
+    across = np.repeat(np.linspace(-1, 1, len(labels)), 9) * (1.2 + waist * np.abs(along))
+    X = np.column_stack([across, along]) @ [[0.85, -0.5], [0.5, 0.85]]
+    X += rng.uniform(-0.05, 0.05, X.shape)
+    return X.round(3), np.repeat(labels, 9)
 
 
 def pictures(rng: Rng) -> Iterator[Case]:
@@ -180,6 +193,11 @@ def pictures(rng: Rng) -> Iterator[Case]:
     yield picture("the rings of a cubic model", rng, CUBIC, ["rings"])
     yield picture("the boundary of a cubic model", rng, CUBIC, ["boundary"])
     yield picture("the boundary of an RBF model, far from the origin", rng, RBF, ["boundary"], -far)
+    for title, settings, labels, waist in [
+        ("a boundary in two pieces", {"C": 20.0, "gamma": 0.3}, [1, -1, 1], 0.0),
+        ("a boundary that runs far past the support vectors", LINEAR, [1, -1], 0.5),
+    ]:
+        yield Case(title, settings, *bands(rng, labels, waist), ("boundary",), False)
     yield picture("all of a linear model's picture", rng, LINEAR, PARTS, far)
 
 
@@ -236,7 +254,9 @@ def boundary_misplaced(ax: Any, model: SVC, X: Array, y: Array) -> None:
     draw_rings(ax, model.support_vectors_)
 
 
-@plot_boundary.mistake("It works for the notebook's moons only. Take the grid's limits from X.")
+@plot_boundary.mistake(
+    "It works near the origin only. The grid's limits have to enclose X, wherever X lies."
+)
 def fixed_grid(ax: Any, model: SVC, X: Array, y: Array) -> None:
     draw_zero_line(ax, model, np.array([[-1.5, -1.5], [2.5, 2.0]]))
     scatter_classes(ax, X, y)

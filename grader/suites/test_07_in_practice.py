@@ -125,16 +125,21 @@ def cross_validated(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> A
     return np.reshape(means, (len(Cs), len(gammas)))
 
 
-def search_case(title: str, rng: Rng, Cs: tuple, gammas: tuple, k: int, d: int = 2) -> Case:
+def search_case(
+    title: str, rng: Rng, Cs: tuple, gammas: tuple, k: int, d: int = 2, every: int = 1
+) -> Case:
     while True:
         X, y = table(rng, 34, d, units=True)
-        folds = uneven_folds(rng, y, k)
+        whole = uneven_folds(rng, y, k)
+        folds = tuple((train[::every], held_out) for train, held_out in whole)
         # An outlier: a scaler that has seen it, though it is held out, flattens a whole column.
         X[folds[0][1][0], 1] += 20
         cells = (held_out_margins(X, y, *pair, folds) for pair in itertools.product(Cs, gammas))
         # No held-out row is so near a boundary that a solver's tolerance could move it across.
         if all(np.abs(margins).min() > 0.004 for cell in cells for margins in cell):
-            return Case(title, X, y, Cs, gammas, folds)
+            accuracy = (cross_validated(X, y, Cs, gammas, rows) for rows in (folds, whole))
+            if every == 1 or not np.allclose(*accuracy, atol=0.03):
+                return Case(title, X, y, Cs, gammas, folds)
 
 
 def search_cases(rng: Rng) -> Iterator[Case]:
@@ -142,6 +147,7 @@ def search_cases(rng: Rng) -> Iterator[Case]:
     yield search_case("one C and three folds", rng, (8.0,), (0.05, "scale"), k=3, d=3)
     yield search_case("one gamma", rng, (0.7, 4.0, 60.0), (0.3,), k=2)
     yield search_case("one setting and four folds", rng, (12.0,), (1.5,), k=4)
+    yield search_case("folds that leave some rows unused", rng, (5.0,), (0.8,), k=3, every=2)
 
 
 search_grid = Exercise(
@@ -213,7 +219,7 @@ def just_below_bound(rng: Rng) -> Case:
 
 
 def counts_cases(rng: Rng) -> Iterator[Case]:
-    yield counts_case("a small C", rng, 41, kernel="linear", C=0.05)
+    yield counts_case("a small C", rng, 41, kernel="linear", C=0.0543)
     yield counts_case("a large C", rng, 36, C=40, gamma=0.4)
     yield counts_case("a cubic kernel", rng, 26, kernel="poly", C=0.6, gamma=0.7, coef0=1.0)
     yield counts_case("narrow bumps", rng, 30, C=1.3, gamma=6.0)
@@ -270,15 +276,19 @@ def refitted(svc: SVC, X: Array, y: Array) -> SVC:
 
 
 def refit_case(title: str, rng: Rng, d: int, **settings: Any) -> Case:
-    """The model errs on a row, has a firm bias, and drops rows that add much to the variance."""
+    """The model errs on a row and has a firm bias. No other reading of "scale" comes close."""
     while True:
         X, y = table(rng, 36, d)
         y[0] = -y[0]
         svc = fitted_svc(settings, X, y)
         firm = (np.abs(np.abs(svc.dual_coef_) / svc.C - 0.5) < 0.4).any()
-        other_scale = abs(X[svc.support_].var() / X.var() - 1) > 0.12
-        if firm and svc.score(X, y) < 1 and (other_scale or settings["gamma"] != "scale"):
+        if firm and svc.score(X, y) < 1 and (svc.gamma != "scale" or scale_matters(svc, X, y)):
             return Case(title, settings, X, y)
+
+
+def scale_matters(svc: SVC, X: Array, y: Array) -> bool:
+    again = clone(svc).fit(X[svc.support_], y[svc.support_]).decision_function(X)
+    return not np.allclose(again, svc.decision_function(X), rtol=0.06, atol=0.06)
 
 
 def refit_cases(rng: Rng) -> Iterator[Case]:
@@ -286,8 +296,8 @@ def refit_cases(rng: Rng) -> Iterator[Case]:
     yield refit_case("RBF with a number for gamma", rng, 2, C=0.7, gamma=2.5)
     yield refit_case("a linear model", rng, 3, kernel="linear", C=0.3, gamma=1.0)
     yield refit_case("degree 4", rng, 2, kernel="poly", C=2.0, gamma=0.2, degree=4, coef0=0.8)
-    quadratic = {"kernel": "poly", "C": 3.0, "gamma": "scale", "degree": 2, "coef0": 1.5}
-    yield refit_case('degree 2 with gamma="scale"', rng, 2, **quadratic)
+    cubic = {"kernel": "poly", "C": 0.5, "gamma": "scale", "coef0": 1.5}
+    yield refit_case('degree 3 with gamma="scale"', rng, 2, **cubic)
 
 
 refit_on_support = Exercise(
@@ -331,6 +341,18 @@ def gamma_always_scale(svc: SVC, X: Array, y: Array) -> SVC:
     return clone(svc).set_params(gamma=gamma).fit(X[svc.support_], y[svc.support_])
 
 
+@refit_on_support.mistake('"scale" takes one variance, of all entries together, not one a column.')
+def scale_from_column_variances(svc: SVC, X: Array, y: Array) -> SVC:
+    gamma = 1 / X.var(axis=0).sum() if svc.gamma == "scale" else svc.gamma
+    return clone(svc).set_params(gamma=gamma).fit(X[svc.support_], y[svc.support_])
+
+
+@refit_on_support.mistake('One over the number of columns is "auto". "scale" has a variance too.')
+def auto_for_scale(svc: SVC, X: Array, y: Array) -> SVC:
+    gamma = 1 / X.shape[1] if svc.gamma == "scale" else svc.gamma
+    return clone(svc).set_params(gamma=gamma).fit(X[svc.support_], y[svc.support_])
+
+
 @refit_on_support.mistake("Some support vectors are misclassified. They keep their true labels.")
 def predicted_labels(svc: SVC, X: Array, y: Array) -> SVC:
     gamma = 1 / (X.shape[1] * X.var()) if svc.gamma == "scale" else svc.gamma
@@ -345,6 +367,7 @@ def calibrated(model: Any, X: Array, y: Array, folds: Folds, X_new: Array) -> Ar
 
 def platt_case(title: str, rng: Rng, k: int, m: int, in_pipeline: bool, **settings: Any) -> Case:
     X, y = table(rng, 30 + m, d=3, units=in_pipeline)
+    y = y * y[m] * (-1) ** m  # Either class comes first in some case.
     return Case(title, settings, in_pipeline, X[m:], y[m:], uneven_folds(rng, y[m:], k), X[:m])
 
 

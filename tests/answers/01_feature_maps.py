@@ -352,3 +352,346 @@ def cover_fraction(n, d):
 # %% wrong cover_fraction: a percentage
 def cover_fraction(n, d):
     return 200 * sum(math.comb(n - 1, k) for k in range(d)) / 2**n
+
+
+# %% right lift_1d: Vandermonde matrix without its constant column
+def lift_1d(x):
+    return np.vander(x, 3, increasing=True)[:, 1:]
+
+
+# %% right lift_1d: validation, a print and a preallocated array
+def lift_1d(x):
+    if not isinstance(x, np.ndarray) or x.ndim != 1:
+        raise ValueError("x must be a 1-D array")
+    out = np.empty((x.size, 2))
+    for i, value in enumerate(x):
+        out[i] = value, math.pow(value, 2)
+    print("lifted", out.shape)
+    return out
+
+
+# %% right lift_1d: scikit-learn's PolynomialFeatures
+from sklearn.preprocessing import PolynomialFeatures
+
+
+def lift_1d(x):
+    return PolynomialFeatures(2, include_bias=False).fit_transform(x.reshape(-1, 1))
+
+
+# %% right lift_1d: running product over a broadcast view
+def lift_1d(x):
+    return np.cumprod(np.broadcast_to(x, (2, len(x))), axis=0).T
+
+
+# %% wrong lift_1d: squeeze gives shape (2,) when n = 1
+def lift_1d(x):
+    return np.squeeze(np.dstack([x, x**2]))
+
+
+# %% wrong lift_1d: sorts the points, so rows are out of order for unsorted x
+def lift_1d(x):
+    return np.array([[t, t * t] for t in sorted(x)])
+
+
+# %% wrong lift_1d: a dict drops repeated numbers, e.g. x = [1, 1, 2]
+def lift_1d(x):
+    squares = {t: t**2 for t in x}
+    return np.array(list(squares.items()))
+
+
+# %% wrong lift_1d: transposes only if the shape looks wrong, so n = 2 comes out transposed
+def lift_1d(x):
+    out = np.array([x, x**2])
+    if out.shape != (len(x), 2):
+        out = out.T
+    return out
+
+
+# %% wrong lift_1d: rounds squares to 6 decimals; 1e-4 gets the square 0
+def lift_1d(x):
+    return np.column_stack([x, np.round(x**2, 6)])
+
+
+# %% right phi_quadratic: rotated features, as a tuple
+def phi_quadratic(x1, x2):
+    r = 1 / sp.sqrt(2)
+    return (r * (x1**2 + x2**2), r * (x1 - x2) * (x1 + x2), 2 * r * x1 * x2)
+
+
+# %% right phi_quadratic: all ordered pairs by itertools
+from itertools import product
+
+
+def phi_quadratic(x1, x2):
+    return [a * b for a, b in product((x1, x2), repeat=2)]
+
+
+# %% right phi_quadratic: full-precision float root with a minus sign, and a print
+def phi_quadratic(x1, x2):
+    features = [x2 * x2, -(2**0.5) * x1 * x2, x1 * x1]
+    print(features)
+    return features
+
+
+# %% right phi_quadratic: squares of three projections 60 degrees apart, with a correction of the trace part
+def phi_quadratic(x1, x2):
+    squares = [(sp.cos(k * sp.pi / 3) * x1 + sp.sin(k * sp.pi / 3) * x2) ** 2 for k in range(3)]
+    norm = x1**2 + x2**2
+    return [2 / sp.sqrt(3) * (s - norm / 2) for s in squares] + [norm / sp.sqrt(2)]
+
+
+# %% wrong phi_quadratic: typed rounded decimal 1.41421
+def phi_quadratic(x1, x2):
+    return [x1**2, 1.41421 * x1 * x2, x2**2]
+
+
+# %% wrong phi_quadratic: root of the square loses the sign of x1*x2; fails for x = (1, -1), z = (1, 1)
+def phi_quadratic(x1, x2):
+    return [x1**2, sp.sqrt(2 * x1**2 * x2**2), x2**2]
+
+
+# %% wrong phi_quadratic [cross_term_unweighted]: a set merges the two cross terms, so the coefficient is 1
+def phi_quadratic(x1, x2):
+    return list({a * b for a in (x1, x2) for b in (x1, x2)})
+
+
+# %% wrong phi_quadratic [cross_term_unweighted]: 2**1/2 is 1, not the root of 2
+def phi_quadratic(x1, x2):
+    return [x1**2, 2**1 / 2 * x1 * x2, x2**2]
+
+
+# %% right circle_hyperplane: divided by the radius squared
+def circle_hyperplane(radius):
+    return np.array([1, 0, 1]) / radius**2, -1
+
+
+# %% right circle_hyperplane: coefficients read off by SymPy
+def circle_hyperplane(radius):
+    a, b = sp.symbols("a b")
+    poly = sp.Poly(a**2 + b**2 - radius**2, a, b)
+    w = [
+        poly.coeff_monomial(a**2),
+        poly.coeff_monomial(a * b) / sp.sqrt(2),
+        poly.coeff_monomial(b**2),
+    ]
+    return w, poly.coeff_monomial(1)
+
+
+# %% right circle_hyperplane: named tuple, unit normal and validation
+from collections import namedtuple
+
+Plane = namedtuple("Plane", "w b")
+
+
+def circle_hyperplane(radius):
+    assert radius > 0
+    s = math.sqrt(0.5)
+    return Plane((s, 0.0, s), -s * radius * radius)
+
+
+# %% right circle_hyperplane: solves for the plane through three lifted points of the circle
+def circle_hyperplane(radius):
+    t = np.array([0, np.pi / 3, 2 * np.pi / 3])
+    a, b = radius * np.cos(t), radius * np.sin(t)
+    F = np.column_stack([a * a, np.sqrt(2) * a * b, b * b])
+    return [np.linalg.solve(F, np.full(3, float(radius) ** 2)), -(float(radius) ** 2)]
+
+
+# %% wrong circle_hyperplane [radius_not_squared]: radius not squared; right only for radius 1
+def circle_hyperplane(radius):
+    return [1 / radius, 0, 1 / radius], -1
+
+
+# %% wrong circle_hyperplane: integer array truncates b, e.g. radius 1.4
+def circle_hyperplane(radius):
+    plane = np.array([1, 0, 1, 0])
+    plane[3] = -(radius**2)
+    return plane[:3], plane[3]
+
+
+# %% wrong circle_hyperplane: rounds b to 4 decimals; radius 0.001 gives b = 0
+def circle_hyperplane(radius):
+    return (1, 0, 1), -round(radius**2, 4)
+
+
+# %% wrong circle_hyperplane [inside_positive]: the inside is the positive side
+def circle_hyperplane(radius):
+    return np.array([-1.0, 0.0, -1.0]), radius**2
+
+
+# %% wrong circle_hyperplane: a guard of 1e-6 in the divisor moves small circles, e.g. radius 0.001
+def circle_hyperplane(radius):
+    return np.array([1.0, 0.0, 1.0]) / (radius**2 + 1e-6), -1.0
+
+
+# %% right phi_inhomogeneous: nine products of the augmented point
+def phi_inhomogeneous(x1, x2, c):
+    v = sp.Matrix([x1, x2, sp.sqrt(c)])
+    return list(v * v.T)
+
+
+# %% right phi_inhomogeneous: reuses phi_quadratic, with float powers
+def phi_inhomogeneous(x1, x2, c):
+    return [*phi_quadratic(x1, x2), (2 * c) ** 0.5 * x1, (2 * c) ** 0.5 * x2, c]
+
+
+# %% right phi_inhomogeneous: multinomial coefficients
+from sympy.ntheory.multinomial import multinomial_coefficients
+
+
+def phi_inhomogeneous(x1, x2, c):
+    return [
+        sp.sqrt(m * c**k) * x1**i * x2**j for (i, j, k), m in multinomial_coefficients(3, 2).items()
+    ]
+
+
+# %% right phi_inhomogeneous: rotated linear part and a constant split 3-4-5
+def phi_inhomogeneous(x1, x2, c):
+    return (
+        3 * c / 5,
+        -4 * c / 5,
+        sp.sqrt(c) * (x1 + x2),
+        sp.sqrt(c) * (x1 - x2),
+        x1**2,
+        x2**2,
+        np.sqrt(2) * x1 * x2,
+    )
+
+
+# %% wrong phi_inhomogeneous [constant_rooted]: constant feature sqrt(c); right only for c = 1
+def phi_inhomogeneous(x1, x2, c):
+    return [
+        x1**2,
+        x2**2,
+        sp.sqrt(2) * x1 * x2,
+        sp.sqrt(2 * c) * x1,
+        sp.sqrt(2 * c) * x2,
+        sp.sqrt(c),
+    ]
+
+
+# %% wrong phi_inhomogeneous: c for sqrt(2c); right only for c = 2, the worked example
+def phi_inhomogeneous(x1, x2, c):
+    return [x1**2, x2**2, sp.sqrt(2) * x1 * x2, c * x1, c * x2, c]
+
+
+# %% wrong phi_inhomogeneous: roots of whole terms lose the signs of negative coordinates
+def phi_inhomogeneous(x1, x2, c):
+    return [sp.sqrt(t) for t in sp.expand((x1**2 + x2**2 + c) ** 2).args]
+
+
+# %% wrong phi_inhomogeneous: constants cut to four digits by evalf
+def phi_inhomogeneous(x1, x2, c):
+    r = sp.sqrt(2).evalf(4)
+    return [x1**2, x2**2, r * x1 * x2, r * sp.sqrt(c) * x1, r * sp.sqrt(c) * x2, c]
+
+
+# %% right feature_count: SymPy's binomial, summed over degrees
+def feature_count(d, p, homogeneous):
+    degrees = [p] if homogeneous else range(p + 1)
+    return sum(sp.binomial(d + k - 1, k) for k in degrees)
+
+
+# %% right feature_count: running sums in Python integers
+from itertools import accumulate
+
+
+def feature_count(d, p, homogeneous):
+    ways = [1] * (p + 1)
+    for _ in range(d - 1):
+        ways = list(accumulate(ways))
+    return ways[-1] if homogeneous else sum(ways)
+
+
+# %% right feature_count: SciPy, exact with repetition
+from scipy.special import comb
+
+
+def feature_count(d, p, homogeneous=True):
+    if min(d, p) < 1:
+        raise ValueError("d and p must be at least 1")
+    return comb(d + (not homogeneous), p, exact=True, repetition=True)
+
+
+# %% right feature_count: a product of Fractions, and recursion
+from fractions import Fraction
+
+
+def feature_count(d, p, homogeneous):
+    if not homogeneous:
+        return feature_count(d + 1, p, True)
+    return math.prod(Fraction(int(d) - 1 + i, i) for i in range(1, p + 1))
+
+
+# %% wrong feature_count: the int64 running product overflows, e.g. d = 100, p = 10
+def feature_count(d, p, homogeneous):
+    top = d + p - 1 if homogeneous else d + p
+    return int(np.prod(np.arange(top - p + 1, top + 1))) // math.factorial(p)
+
+
+# %% wrong feature_count: shortcut for p = 1 forgets the constant when not homogeneous
+def feature_count(d, p, homogeneous):
+    if p == 1:
+        return d
+    return math.comb(d + p - 1, p) if homogeneous else math.comb(d + p, p)
+
+
+# %% right cover_fraction: binomial distribution function
+from scipy.stats import binom
+
+
+def cover_fraction(n, d):
+    return binom.cdf(d - 1, n - 1, 0.5)
+
+
+# %% right cover_fraction: memoised recurrence, exact Fraction
+from fractions import Fraction
+from functools import lru_cache
+
+
+@lru_cache(maxsize=None)
+def _S(n, d):
+    if d == 0:
+        return 0
+    return 2 if n == 1 else _S(n - 1, d) + _S(n - 1, d - 1)
+
+
+def cover_fraction(n, d):
+    return Fraction(_S(n, d), 2 ** int(n))
+
+
+# %% right cover_fraction: convolves a fair coin
+def cover_fraction(n, d):
+    pmf = np.array([1.0])
+    for _ in range(n - 1):
+        pmf = np.convolve(pmf, [0.5, 0.5])
+    return min(1.0, pmf[:d].sum())
+
+
+# %% right cover_fraction: log-gamma terms
+def cover_fraction(n, d):
+    if d >= n:
+        return 1
+    logs = [
+        math.lgamma(n) - math.lgamma(k + 1) - math.lgamma(n - k) - (n - 1) * math.log(2)
+        for k in range(d)
+    ]
+    return min(1.0, math.fsum(map(math.exp, logs)))
+
+
+# %% wrong cover_fraction: np.sum overflows int64 when every term fits but the total does not, e.g. n = 66, d = 40
+def cover_fraction(n, d):
+    return np.sum([math.comb(n - 1, k) for k in range(d)]) / 2.0 ** (n - 1)
+
+
+# %% wrong cover_fraction: shortcut is off by one; d = n - 1 gives 1, e.g. n = 4, d = 3
+def cover_fraction(n, d):
+    if d >= n - 1:
+        return 1.0
+    return sum(math.comb(n - 1, k) for k in range(d)) / 2 ** (n - 1)
+
+
+# %% wrong cover_fraction: factorial of a negative number when d > n
+def cover_fraction(n, d):
+    f = math.factorial
+    return 2 * sum(f(n - 1) // (f(k) * f(n - 1 - k)) for k in range(d)) / 2**n

@@ -285,3 +285,281 @@ def product_features(A, B):
 # %% wrong product_features: loses the signs
 def product_features(A, B):
     return np.abs(np.einsum("ir,is->irs", A, B)).reshape(len(A), -1)
+
+
+# %% right is_psd: Cholesky after a shift by the allowance
+def is_psd(K):
+    if not np.array_equal(K, K.T):
+        return False
+    try:
+        np.linalg.cholesky(K / np.linalg.norm(K, 2) + 1e-8 * np.eye(len(K)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+# %% right is_psd: the general eigenvalue routine, returning a NumPy bool
+def is_psd(K):
+    values = scipy.linalg.eigvals(K).real
+    return (K == K.T).all() & (values >= -1e-8 * abs(values).max()).all()
+
+
+# %% right is_psd: loops, a helper and prints
+def _symmetric(K):
+    return all(K[i][j] == K[j][i] for i in range(len(K)) for j in range(i))
+
+
+def is_psd(K, tol=1e-8):
+    if K.ndim != 2 or K.shape[0] != K.shape[1] or not _symmetric(K):
+        print("not symmetric")
+        return False
+    values = sorted(np.linalg.eigvalsh(K).tolist())
+    print("smallest eigenvalue", values[0])
+    return not values[0] < -tol * max(map(abs, values))
+
+
+# %% right is_psd: SciPy's issymmetric and a Schur form
+def is_psd(K):
+    K = np.array(K, dtype=float)
+    if not scipy.linalg.issymmetric(K):
+        return False
+    values = np.diag(scipy.linalg.schur(K, overwrite_a=True)[0])
+    return bool(values.min() / np.abs(values).max() >= -1e-8)
+
+
+# %% wrong is_psd [tolerance_has_a_floor]: a floor of 1 on the scale accepts tiny indefinite matrices, e.g. 1e-12 * diag(1, -1)
+def is_psd(K):
+    values = np.linalg.eigvalsh(K)
+    return np.array_equal(K, K.T) and values[0] >= -1e-8 * max(1.0, np.abs(values).max())
+
+
+# %% wrong is_psd [symmetrised_first]: symmetrises before testing symmetry, so [[2, 1], [0, 2]] passes
+def is_psd(K):
+    K = (K + K.T) / 2
+    values = np.linalg.eigvalsh(K)
+    return np.allclose(K, K.T) and values[0] >= -1e-8 * np.abs(values).max()
+
+
+# %% wrong is_psd: rejects any negative diagonal entry, though diag(1, -1e-12) is within the allowance
+def is_psd(K):
+    if not np.array_equal(K, K.T) or (np.diag(K) < 0).any():
+        return False
+    values = np.linalg.eigvalsh(K)
+    return bool(values[0] >= -1e-8 * np.abs(values).max())
+
+
+# %% right negative_direction: the lowest eigenpair only, as a list
+def negative_direction(K):
+    if not is_psd(K):
+        return scipy.linalg.eigh(K, subset_by_index=[0, 0])[1].ravel().tolist()
+
+
+# %% right negative_direction: the sum of all clearly negative eigenvectors
+def negative_direction(K):
+    values, vectors = np.linalg.eigh(K)
+    bad = values < -1e-8 * np.abs(values).max()
+    return vectors[:, bad].sum(axis=1) if bad.any() else None
+
+
+# %% right negative_direction: an integer unit vector if the diagonal shows one, else a scaled eigenvector
+def negative_direction(K):
+    if is_psd(K):
+        return None
+    i = np.argmin(np.diag(K))
+    if K[i, i] < 0:
+        return np.eye(len(K), dtype=int)[i]
+    values, vectors = np.linalg.eigh(K)
+    u = vectors[:, 0] / np.sqrt(-values[0])
+    print("u K u =", u @ K @ u)
+    return u
+
+
+# %% right negative_direction: the top singular vector of a shifted matrix, as a tuple
+def negative_direction(K):
+    A = K / np.linalg.norm(K, 2)
+    u = np.linalg.svd(2 * np.eye(len(K)) - A)[0][:, 0]
+    return tuple(u) if u @ A @ u < -1e-8 else None
+
+
+# %% wrong negative_direction [row_for_column]: takes a row of the eigenvectors; works on small symmetric examples only
+def negative_direction(K):
+    return None if is_psd(K) else np.linalg.eigh(K)[1][0]
+
+
+# %% wrong negative_direction [witness_tolerance_ignores_scale]: absolute allowance; wrong for huge singular or tiny indefinite K
+def negative_direction(K):
+    values, vectors = np.linalg.eigh(K)
+    return vectors[:, 0] if values[0] < -1e-8 else None
+
+
+# %% wrong negative_direction: random search misses a narrow negative direction, e.g. diag(1, ..., 1, -0.001)
+def negative_direction(K):
+    if is_psd(K):
+        return None
+    rng = np.random.default_rng(0)
+    for _ in range(5000):
+        u = rng.normal(size=len(K))
+        if u @ K @ u < 0:
+            return u
+    return None
+
+
+# %% wrong negative_direction: the witness takes K's dtype and truncates to zero for integer K
+def negative_direction(K):
+    if is_psd(K):
+        return None
+    u = np.zeros_like(K[0])
+    u[:] = np.linalg.eigh(K)[1][:, 0]
+    return u
+
+
+# %% right sigmoid_counterexample: one point at the origin, in integer lists
+def sigmoid_counterexample():
+    return [[0]], 1, -1
+
+
+# %% right sigmoid_counterexample: a seeded search with the earlier test
+def sigmoid_counterexample():
+    rng = np.random.default_rng(5)
+    while True:
+        X, gamma, coef0 = rng.normal(size=(6, 3)), rng.uniform(0.1, 2), rng.uniform(0, 1)
+        K = np.tanh(gamma * X @ X.T + coef0)
+        if not is_psd((K + K.T) / 2):
+            print("found", gamma, coef0)
+            return X, gamma, coef0
+
+
+# %% right sigmoid_counterexample: huge points and a tiny gamma
+def sigmoid_counterexample():
+    return np.array([[1e6], [3e6]]), 1e-12, 0
+
+
+# %% right sigmoid_counterexample: 500 points on a circle, saturated
+def sigmoid_counterexample():
+    t = np.linspace(0, 2 * np.pi, 500, endpoint=False)
+    return np.c_[np.cos(t), np.sin(t)], np.float32(50), np.int64(0)
+
+
+# %% wrong sigmoid_counterexample [sample_passes]: saturates to all ones, which is PSD
+def sigmoid_counterexample():
+    return np.array([[10.0], [100.0]]), 1.0, 0.0
+
+
+# %% wrong sigmoid_counterexample [sample_passes]: the negative eigenvalue is within the rounding allowance
+def sigmoid_counterexample():
+    return np.array([[0.001], [0.002]]), 1.0, 0.0
+
+
+# %% wrong sigmoid_counterexample [gamma_not_positive]: gamma is 0
+def sigmoid_counterexample():
+    return np.array([[1.0], [2.0]]), 0.0, -1.0
+
+
+# %% wrong sigmoid_counterexample [points_not_in_rows]: X is one-dimensional
+def sigmoid_counterexample():
+    return np.array([1.0, 2.0]), 1.0, 0.0
+
+
+# %% wrong sigmoid_counterexample [sample_passes]: two points written as one row, whose 1 x 1 matrix is positive
+def sigmoid_counterexample():
+    return np.array([[1.0, 2.0]]), 1.0, 0.0
+
+
+# %% right features_from_gram: by SVD, in lists
+def features_from_gram(K):
+    U, s, _ = np.linalg.svd(K)
+    return (U * s**0.5).tolist()
+
+
+# %% right features_from_gram: pivoted Cholesky by hand
+def features_from_gram(K):
+    R = np.array(K, dtype=float)
+    floor, columns = 1e-8 * R.max(), []
+    while len(columns) < len(R) and R.diagonal().max() > floor:
+        i = R.diagonal().argmax()
+        columns.append(R[:, i] / math.sqrt(R[i, i]))
+        R -= np.outer(columns[-1], columns[-1])
+    return np.column_stack(columns)
+
+
+# %% right features_from_gram: the symmetric square root, after validation
+def features_from_gram(K):
+    if not is_psd((K + K.T) / 2):
+        raise ValueError("K is not PSD")
+    values, V = scipy.linalg.eigh(K)
+    return V @ np.diag(np.sqrt(np.abs(values))) @ V.T
+
+
+# %% right features_from_gram: Cholesky with a relative jitter inside the tolerance
+def features_from_gram(K):
+    return scipy.linalg.cholesky(K + 5e-7 * K.max() * np.eye(len(K))).T
+
+
+# %% wrong features_from_gram: eig gives non-perpendicular vectors for repeated eigenvalues, e.g. I + ones
+def features_from_gram(K):
+    values, V = np.linalg.eig(K)
+    return V.real * np.sqrt(np.maximum(values.real, 0))
+
+
+# %% wrong features_from_gram: zeros_like truncates the features for integer K
+def features_from_gram(K):
+    values, V = np.linalg.eigh(K)
+    Phi = np.zeros_like(K)
+    for r, value in enumerate(values):
+        Phi[:, r] = math.sqrt(max(value, 0)) * V[:, r]
+    return Phi
+
+
+# %% right product_features: SciPy's Khatri-Rao product, in other words
+def product_features(A, B):
+    return scipy.linalg.khatri_rao(A.T, B.T).T
+
+
+# %% right product_features: factors the product matrix with the earlier answer
+def product_features(A, B):
+    A, B = A.astype(float), B.astype(float)
+    K = (A @ A.T) * (B @ B.T)
+    return features_from_gram(K) if K.any() else np.zeros((len(A), 1))
+
+
+# %% right product_features: nested lists
+from itertools import product
+
+
+def product_features(A, B):
+    assert len(A) == len(B), "one row for each point"
+    return [[s * t for s, t in product(b, a)] for a, b in zip(A.tolist(), B.tolist())]
+
+
+# %% right product_features: repeat and tile, compressed by QR
+def product_features(A, B):
+    Phi = np.repeat(A, B.shape[1], axis=1).astype(float) * np.tile(B, A.shape[1])
+    return np.linalg.qr(Phi.T, mode="r").T
+
+
+# %% wrong product_features: tiles both; right only when p and q are coprime
+def product_features(A, B):
+    return np.tile(A, B.shape[1]) * np.tile(B, A.shape[1])
+
+
+# %% wrong product_features: column index uses p for q; wrong when p differs from q
+def product_features(A, B):
+    (n, p), q = A.shape, B.shape[1]
+    Phi = np.zeros((n, p * q))
+    for r in range(p):
+        for s in range(q):
+            Phi[:, r * p + s] = A[:, r] * B[:, s]
+    return Phi
+
+
+# %% wrong product_features: takes A's dtype; truncates when A is integer and B is float
+def product_features(A, B):
+    Phi = np.zeros((len(A), A.shape[1] * B.shape[1]), dtype=A.dtype)
+    for i in range(len(A)):
+        Phi[i] = np.kron(A[i], B[i])
+    return Phi
+
+
+# %% wrong product_features: Cholesky fails when n > p * q
+def product_features(A, B):
+    return np.linalg.cholesky((A @ A.T) * (B @ B.T))

@@ -187,3 +187,408 @@ def plot_boundary(ax, model, X, y):
     DecisionBoundaryDisplay.from_estimator(model, X, ax=ax, alpha=0.4, grid_resolution=30)
     ax.scatter(*X.T)
     ax.scatter(*X[: len(model.support_)].T, s=100, facecolors="none", edgecolors="k")
+
+
+# %% right compare_kernels: precomputed Gram matrices
+from scipy.spatial.distance import cdist
+
+
+def compare_kernels(X_train, y_train, X_test, y_test):
+    kernels = {
+        "linear": lambda A, B: A @ B.T,
+        "poly": lambda A, B: (A @ B.T + 1) ** 3,
+        "rbf": lambda A, B: np.exp(-0.5 * cdist(A, B, "sqeuclidean")),
+    }
+    return {
+        name: SVC(kernel="precomputed")
+        .fit(k(X_train, X_train), y_train)
+        .score(k(X_test, X_train), y_test)
+        for name, k in kernels.items()
+    }
+
+
+# %% right compare_kernels: one model reconfigured, an OrderedDict and prints
+from collections import OrderedDict
+
+
+def compare_kernels(X_train, y_train, X_test, y_test):
+    model, out = SVC(C=1, coef0=1), OrderedDict()
+    for name, gamma in (("rbf", 0.5), ("poly", 1), ("linear", 1)):
+        model.set_params(kernel=name, gamma=gamma).fit(X_train, y_train)
+        out[name] = accuracy_score(y_test, model.predict(X_test))
+        print(f"{name}: {out[name]:.1%}")
+    return out
+
+
+# %% right compare_kernels: callable kernels and a confusion matrix
+from functools import partial
+from sklearn.metrics import confusion_matrix, pairwise
+
+
+def compare_kernels(X_train, y_train, X_test, y_test):
+    kernels = [
+        pairwise.linear_kernel,
+        partial(pairwise.polynomial_kernel, degree=3, gamma=1, coef0=1),
+        partial(pairwise.rbf_kernel, gamma=0.5),
+    ]
+    tables = [
+        confusion_matrix(
+            y_test, SVC(kernel=k).fit(X_train, y_train).predict(X_test), labels=[-1, 1]
+        )
+        for k in kernels
+    ]
+    return dict(zip(["linear", "poly", "rbf"], [np.trace(t) / t.sum() for t in tables]))
+
+
+# %% right compare_kernels: a column of ones in place of coef0
+def compare_kernels(X_train, y_train, X_test, y_test):
+    A, B = (np.c_[X, np.ones(len(X))] for X in (X_train, X_test))
+
+    def accuracy(model, train, test):
+        return 1 - np.mean((model.fit(train, y_train).decision_function(test) > 0) != (y_test > 0))
+
+    return dict(
+        linear=accuracy(SVC(kernel="linear"), X_train, X_test),
+        poly=accuracy(SVC(kernel="poly", gamma=1), A, B),
+        rbf=accuracy(SVC(gamma=0.5), X_train, X_test),
+    )
+
+
+# %% right compare_kernels: GridSearchCV on the one given split
+from sklearn.model_selection import GridSearchCV
+
+
+def compare_kernels(X_train, y_train, X_test, y_test):
+    n, m = len(y_train), len(y_test)
+    grid = [
+        {"kernel": ["linear"]},
+        {"kernel": ["poly"], "gamma": [1], "coef0": [1]},
+        {"kernel": ["rbf"], "gamma": [0.5]},
+    ]
+    search = GridSearchCV(SVC(), grid, cv=[(np.arange(n), np.arange(n, n + m))], refit=False)
+    results = search.fit(np.vstack([X_train, X_test]), np.r_[y_train, y_test]).cv_results_
+    return {p["kernel"]: s for p, s in zip(results["params"], results["mean_test_score"])}
+
+
+# %% wrong compare_kernels: gamma auto for RBF, which is 0.5 only with two columns
+def compare_kernels(X_train, y_train, X_test, y_test):
+    models = {
+        "linear": SVC(kernel="linear"),
+        "poly": SVC(kernel="poly", gamma=1, coef0=1),
+        "rbf": SVC(gamma="auto"),
+    }
+    return {k: m.fit(X_train, y_train).score(X_test, y_test) for k, m in models.items()}
+
+
+# %% wrong compare_kernels [poly_gamma_default]: poly keeps gamma scale, wrong when the spread of the data is far from that of the moons
+def compare_kernels(X_train, y_train, X_test, y_test):
+    models = {
+        "linear": SVC(kernel="linear"),
+        "poly": SVC(kernel="poly", coef0=1),
+        "rbf": SVC(gamma=0.5),
+    }
+    return {k: m.fit(X_train, y_train).score(X_test, y_test) for k, m in models.items()}
+
+
+# %% wrong compare_kernels: divides by the training size, wrong when m differs from n
+def compare_kernels(X_train, y_train, X_test, y_test):
+    out = {}
+    for k, g in [("linear", 1), ("poly", 1), ("rbf", 0.5)]:
+        out[k] = np.sum(
+            SVC(kernel=k, gamma=g, coef0=1).fit(X_train, y_train).predict(X_test) == y_test
+        ) / len(y_train)
+    return out
+
+
+# %% wrong compare_kernels: rounds to three places, wrong when m does not divide 1000
+def compare_kernels(X_train, y_train, X_test, y_test):
+    return {
+        k: round(SVC(kernel=k, gamma=g, coef0=1).fit(X_train, y_train).score(X_test, y_test), 3)
+        for k, g in [("linear", 1), ("poly", 1), ("rbf", 0.5)]
+    }
+
+
+# %% wrong compare_kernels: balanced class weights change C, wrong on unequal classes
+def compare_kernels(X_train, y_train, X_test, y_test):
+    return {
+        k: SVC(kernel=k, gamma=g, coef0=1, class_weight="balanced")
+        .fit(X_train, y_train)
+        .score(X_test, y_test)
+        for k, g in [("linear", 1), ("poly", 1), ("rbf", 0.5)]
+    }
+
+
+# %% right plot_boundary: DecisionBoundaryDisplay with margins and a legend
+def plot_boundary(ax, model, X, y):
+    DecisionBoundaryDisplay.from_estimator(
+        model,
+        X,
+        ax=ax,
+        response_method="decision_function",
+        plot_method="contour",
+        levels=[-1, 0, 1],
+        colors="k",
+        linestyles=["--", "-", "--"],
+        eps=0.1 * np.ptp(X, axis=0).min(),
+        grid_resolution=200,
+    )
+    scatter_classes(ax, X, y)
+    ax.scatter(
+        *model.support_vectors_.T, s=140, facecolors="none", edgecolors="k", label="support vectors"
+    )
+    ax.legend(loc="upper left", bbox_to_anchor=(1.02, 1))
+
+
+# %% right plot_boundary: pcolormesh of predictions, markers by ax.plot
+def plot_boundary(ax, model, X, y):
+    lo, hi = X.min(0) - 0.1 * np.ptp(X, axis=0), X.max(0) + 0.1 * np.ptp(X, axis=0)
+    u, v = np.meshgrid(np.linspace(lo[0], hi[0], 250), np.linspace(lo[1], hi[1], 220))
+    ax.pcolormesh(
+        u,
+        v,
+        model.predict(np.c_[u.ravel(), v.ravel()]).reshape(u.shape),
+        cmap="coolwarm",
+        alpha=0.25,
+        shading="auto",
+    )
+    ax.plot(*X[y == -1].T, "bs", ms=4)
+    ax.plot(*X[y == 1].T, "r^", ms=4)
+    ax.plot(*X[model.support_].T, "o", ms=12, mfc="none", mec="k")
+
+
+# %% right plot_boundary: imshow of the sign, Ellipse patches as rings
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Ellipse
+
+
+def plot_boundary(ax, model, X, y):
+    span = np.ptp(X, axis=0)
+    (a, c), (b, d) = X.min(0) - span / 10, X.max(0) + span / 10
+    u, v = np.meshgrid(np.linspace(a, b, 250), np.linspace(d, c, 250))
+    side = model.decision_function(np.c_[u.ravel(), v.ravel()]).reshape(u.shape) > 0
+    ax.imshow(side, extent=(a, b, c, d), aspect="auto", cmap=ListedColormap(["#dde8ff", "#ffe4d0"]))
+    ax.scatter(X[:, 0], X[:, 1], c=["tab:red" if label > 0 else "tab:blue" for label in y], s=12)
+    for point in model.support_vectors_:
+        ax.add_patch(Ellipse(point, 0.035 * span[0], 0.045 * span[1], fill=False, edgecolor="k"))
+
+
+# %% right plot_boundary: contourpy lines drawn by ax.plot, one scatter call a point
+import contourpy
+
+
+def plot_boundary(ax, model, X, y):
+    xs, ys = (np.linspace(c.min() - 0.05 * np.ptp(c), c.max() + 0.05 * np.ptp(c), 130) for c in X.T)
+    f = model.decision_function([[a, b] for b in ys for a in xs]).reshape(len(ys), len(xs))
+    for piece in contourpy.contour_generator(xs, ys, f).lines(0):
+        ax.plot(piece[:, 0], piece[:, 1], color="green")
+    for i, (a, b) in enumerate(X):
+        ax.scatter(a, b, marker="+" if y[i] == 1 else "x", color="k", s=25)
+        if i in model.support_:
+            ax.scatter(a, b, s=150, facecolors="none", edgecolors="orange")
+
+
+# %% right plot_boundary: tricontour on a flat list of places, colour-mapped points
+def plot_boundary(ax, model, X, y):
+    unit = np.mgrid[-0.1:1.1:120j, -0.1:1.1:120j].reshape(2, -1).T
+    places = X.min(0) + unit * np.ptp(X, axis=0)
+    ax.tricontour(
+        places[:, 0], places[:, 1], model.decision_function(places), levels=[0], colors="purple"
+    )
+    dots = ax.scatter(X[:, 0], X[:, 1], c=y, cmap="bwr", s=18)
+    ax.scatter(*X[model.support_].T, s=130, facecolor=(0, 0, 0, 0), edgecolor="k")
+    ax.legend(*dots.legend_elements(), loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+    return ax
+
+
+# %% right plot_boundary: pyplot calls after sca, grid from the axis limits, show at the end
+def plot_boundary(ax, model, X, y):
+    plt.sca(ax)
+    for label in np.unique(y):
+        plt.scatter(X[y == label, 0], X[y == label, 1], s=20)
+    plt.scatter(*model.support_vectors_.T, s=120, facecolors="none", edgecolors="k")
+    (a, b), (c, d) = plt.xlim(), plt.ylim()
+    u, v = np.mgrid[a:b:120j, c:d:120j]
+    f = model.decision_function(np.stack([u, v], -1).reshape(-1, 2)).reshape(u.shape)
+    plt.contour(u, v, f, [0], colors="k")
+    plt.title(f"{model.kernel} kernel")
+    plt.show()
+
+
+# %% right plot_boundary: smooth shading, labelled contours and a colour bar
+def plot_boundary(ax, model, X, y):
+    if X.shape[1] != 2:
+        raise ValueError("two columns, please")
+    pad = 0.15 * X.std(0)
+    xs, ys = np.linspace(X.min(0) - pad, X.max(0) + pad, 150).T
+    f = np.array([model.decision_function(np.c_[xs, np.full_like(xs, b)]) for b in ys])
+    top = np.abs(f).max()
+    shade = ax.contourf(xs, ys, f, 20, cmap="RdBu_r", vmin=-top, vmax=top, alpha=0.35)
+    ax.figure.colorbar(shade, ax=ax, label="f(x)")
+    ax.contour(xs, ys, f, [0], colors="k", linewidths=2)
+    ax.clabel(ax.contour(xs, ys, f, [-1, 1], colors="grey", linestyles="dashed"), fontsize=7)
+    scatter_classes(ax, X, y)
+    ax.scatter(*model.support_vectors_.T, s=130, facecolors="none", edgecolors="darkgreen")
+
+
+# %% right plot_boundary: two shaded regions, white-faced rings beneath the points
+def plot_boundary(ax, model, X, y):
+    pad = np.ptp(X, axis=0) / 12
+    u, v = np.meshgrid(*np.linspace(X.min(0) - pad, X.max(0) + pad, 160).T)
+    f = model.decision_function(np.c_[u.ravel(), v.ravel()]).reshape(u.shape)
+    top = np.abs(f).max() + 1
+    ax.contourf(u, v, f, [-top, 0, top], colors=["lightblue", "mistyrose"])
+    ax.scatter(*model.support_vectors_.T, s=130, c="white", edgecolors="k", zorder=2)
+    ax.scatter(*X.T, c=np.where(y > 0, "crimson", "navy"), s=16, zorder=3)
+
+
+# %% right plot_boundary: support vectors get a thick black outline, exact line for the linear kernel
+def plot_boundary(ax, model, X, y):
+    is_sv = np.isin(np.arange(len(X)), model.support_)
+    colours = np.where(y == 1, "orange", "deepskyblue")
+    ax.scatter(*X[~is_sv].T, c=colours[~is_sv], s=25, linewidths=0)
+    ax.scatter(*X[is_sv].T, c=colours[is_sv], s=70, edgecolors="black", linewidths=1.8)
+    lo, hi = X.min(0) - 0.1 * np.ptp(X, axis=0), X.max(0) + 0.1 * np.ptp(X, axis=0)
+    if model.kernel == "linear":
+        w, b = model.coef_[0], model.intercept_[0]
+        foot = -b * w / (w @ w)
+        ax.axline(foot, foot + [-w[1], w[0]], color="k")
+    else:
+        u, v = np.meshgrid(*np.linspace(lo, hi, 120).T)
+        ax.contour(
+            u,
+            v,
+            model.decision_function(np.c_[u.ravel(), v.ravel()]).reshape(u.shape),
+            [0],
+            colors="k",
+        )
+    ax.axis([lo[0], hi[0], lo[1], hi[1]])
+
+
+# %% right plot_boundary: marching squares by hand into a LineCollection
+from matplotlib.collections import LineCollection
+from matplotlib.markers import MarkerStyle
+
+
+def plot_boundary(ax, model, X, y):
+    n, pad = 110, 0.05 * np.ptp(X, axis=0)
+    P = np.stack(np.meshgrid(*np.linspace(X.min(0) - pad, X.max(0) + pad, n).T), -1)
+    f = model.decision_function(P.reshape(-1, 2)).reshape(n, n)
+    segments = []
+    for i, j in np.ndindex(n - 1, n - 1):
+        corners = [(i, j), (i, j + 1), (i + 1, j + 1), (i + 1, j), (i, j)]
+        hits = [
+            P[a] + f[a] / (f[a] - f[b]) * (P[b] - P[a])
+            for a, b in zip(corners, corners[1:])
+            if (f[a] > 0) != (f[b] > 0)
+        ]
+        segments += [hits[k : k + 2] for k in range(0, len(hits), 2)]
+    ax.add_collection(LineCollection(segments, colors="k"))
+    scatter_classes(ax, X, y)
+    ax.scatter(
+        *model.support_vectors_.T, s=140, marker=MarkerStyle("o", fillstyle="none"), color="k"
+    )
+
+
+# %% wrong plot_boundary [fixed_grid]: fixed grid for the moons, misses the boundary for data elsewhere
+def plot_boundary(ax, model, X, y):
+    u, v = np.meshgrid(np.linspace(-3, 3, 150), np.linspace(-3, 3, 150))
+    ax.contour(
+        u, v, model.decision_function(np.c_[u.ravel(), v.ravel()]).reshape(u.shape), [0], colors="k"
+    )
+    scatter_classes(ax, X, y)
+    ax.scatter(*model.support_vectors_.T, s=130, facecolors="none", edgecolors="k")
+
+
+# %% wrong plot_boundary [coloured_by_prediction]: colours by prediction, wrong when the model misclassifies a point
+def plot_boundary(ax, model, X, y):
+    u, v = np.meshgrid(*np.linspace(X.min(0) - 0.3, X.max(0) + 0.3, 120).T)
+    ax.contour(
+        u, v, model.decision_function(np.c_[u.ravel(), v.ravel()]).reshape(u.shape), [0], colors="k"
+    )
+    scatter_classes(ax, X, model.predict(X))
+    ax.scatter(*model.support_vectors_.T, s=130, facecolors="none", edgecolors="k")
+
+
+# %% wrong plot_boundary: rings by |f| <= 1, misses support vectors beyond the other class's margin
+def plot_boundary(ax, model, X, y):
+    u, v = np.meshgrid(*np.linspace(X.min(0) - 0.3, X.max(0) + 0.3, 120).T)
+    ax.contour(
+        u, v, model.decision_function(np.c_[u.ravel(), v.ravel()]).reshape(u.shape), [0], colors="k"
+    )
+    scatter_classes(ax, X, y)
+    ax.scatter(
+        *X[np.abs(model.decision_function(X)) <= 1.001].T, s=130, facecolors="none", edgecolors="k"
+    )
+
+
+# %% wrong plot_boundary [boundary_misplaced]: imshow without origin lower, so the regions are upside down
+def plot_boundary(ax, model, X, y):
+    (a, c), (b, d) = X.min(0) - 0.3, X.max(0) + 0.3
+    u, v = np.meshgrid(np.linspace(a, b, 200), np.linspace(c, d, 200))
+    ax.imshow(
+        model.predict(np.c_[u.ravel(), v.ravel()]).reshape(u.shape),
+        extent=(a, b, c, d),
+        aspect="auto",
+        cmap="coolwarm",
+        alpha=0.25,
+    )
+    scatter_classes(ax, X, y)
+    ax.scatter(*model.support_vectors_.T, s=130, facecolors="none", edgecolors="k")
+
+
+# %% wrong plot_boundary [wrong_level]: draws level 0.5 of the decision value, not 0
+def plot_boundary(ax, model, X, y):
+    u, v = np.meshgrid(*np.linspace(X.min(0) - 0.3, X.max(0) + 0.3, 120).T)
+    ax.contour(
+        u,
+        v,
+        model.decision_function(np.c_[u.ravel(), v.ravel()]).reshape(u.shape),
+        [0.5],
+        colors="k",
+    )
+    scatter_classes(ax, X, y)
+    ax.scatter(*model.support_vectors_.T, s=130, facecolors="none", edgecolors="k")
+
+
+# %% wrong plot_boundary [filled_rings]: white-faced rings on top hide the class of each support vector
+def plot_boundary(ax, model, X, y):
+    u, v = np.meshgrid(*np.linspace(X.min(0) - 0.3, X.max(0) + 0.3, 120).T)
+    ax.contour(
+        u, v, model.decision_function(np.c_[u.ravel(), v.ravel()]).reshape(u.shape), [0], colors="k"
+    )
+    ax.scatter(*X.T, c=y, cmap="bwr", s=20)
+    ax.scatter(*model.support_vectors_.T, s=130, facecolors="white", edgecolors="k")
+
+
+# %% wrong plot_boundary: plots only the first piece of the zero line, wrong when it has several
+import contourpy
+
+
+def plot_boundary(ax, model, X, y):
+    u, v = np.meshgrid(*np.linspace(X.min(0) - 0.3, X.max(0) + 0.3, 120).T)
+    f = model.decision_function(np.c_[u.ravel(), v.ravel()]).reshape(u.shape)
+    ax.plot(*contourpy.contour_generator(u, v, f).lines(0)[0].T, "k")
+    scatter_classes(ax, X, y)
+    ax.scatter(*model.support_vectors_.T, s=130, facecolors="none", edgecolors="k")
+
+
+# %% wrong plot_boundary: grid spans the support vectors only, boundary stops short when they are few
+def plot_boundary(ax, model, X, y):
+    S = model.support_vectors_
+    u, v = np.meshgrid(*np.linspace(S.min(0) - 0.1, S.max(0) + 0.1, 120).T)
+    ax.contour(
+        u, v, model.decision_function(np.c_[u.ravel(), v.ravel()]).reshape(u.shape), [0], colors="k"
+    )
+    scatter_classes(ax, X, y)
+    ax.scatter(*S.T, s=130, facecolors="none", edgecolors="k")
+
+
+# %% wrong plot_boundary: fixed axis limits, so data that lie elsewhere are out of view
+def plot_boundary(ax, model, X, y):
+    u, v = np.meshgrid(*np.linspace(X.min(0) - 0.3, X.max(0) + 0.3, 120).T)
+    ax.contour(
+        u, v, model.decision_function(np.c_[u.ravel(), v.ravel()]).reshape(u.shape), [0], colors="k"
+    )
+    scatter_classes(ax, X, y)
+    ax.scatter(*model.support_vectors_.T, s=130, facecolors="none", edgecolors="k")
+    ax.set(xlim=(-2, 3), ylim=(-1.5, 2))

@@ -156,7 +156,7 @@ def test_export_feeds_formgrader_and_keeps_its_marks(root, ksvm, scores):
     formgrader = NbGraderAPI(CourseDirectory(root=str(root)))
     assert formgrader.get_autograded_students(NAME) == {"late", "Zoë Müller_7"}
     listed = formgrader.get_notebook_submissions(NAME, NAME)
-    assert [(s["needs_manual_grade"], s["max_score"]) for s in listed] == [(True, 6 + 2 + 6 + 4)] * 2
+    assert [(s["needs_manual_grade"], s["max_score"]) for s in listed] == [(True, 18)] * 2
     nbgrader(root, "generate_feedback", NAME)
     page = root / "feedback" / "Zoë Müller_7" / NAME / f"{NAME}.html"
     assert "A synthetic written answer." in page.read_text(encoding="utf-8")

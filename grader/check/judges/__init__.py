@@ -86,7 +86,8 @@ class Numbers(Judge):
             at = tuple(map(int, np.argwhere(wrong)[0]))
             return f"Entry {list(at)} should be {expected[at]:.8g}, not {got[at]:.8g}."
         if self.non_negative and (got < 0).any():
-            return f"An entry is {got.min():.3g}, and none may be negative."
+            at = tuple(map(int, np.argwhere(got < 0)[0]))
+            return f"Entry {list(at)} is {got[at]:.3g}, and none may be negative."
         return None
 
     def alike(self, args: Args, known: np.ndarray, got: np.ndarray) -> bool:

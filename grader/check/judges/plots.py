@@ -23,7 +23,10 @@ _FAULTS = {
     "points hidden": "Some points are drawn, but are covered up or outside the axis limits.",
     "points alike": "The two classes of y cannot be told apart by marker or colour.",
     "points predicted": "A point that the model gets wrong is drawn as the other class.",
-    "boundary missing": "No line, and no border between two shades, runs through the points.",
+    "boundary missing": (
+        "No line, and no border between two shades, runs through the points. "
+        "If you drew one, was it given the grid's coordinates as well as its values?"
+    ),
     "boundary partial": "Only a part of the boundary is drawn.",
     "boundary level": "The curves that are drawn follow values of f other than 0.",
     "boundary elsewhere": "No curve that is drawn follows this model's f(x) = 0.",
