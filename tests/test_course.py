@@ -96,8 +96,8 @@ def test_a_notebook_saved_with_its_outputs_earns_full_marks(ksvm, scores, tmp_pa
 
 @every_notebook
 def test_the_audit_is_clean(name):
-    """On two seeds here; .ci/run tries twenty."""
-    assert [p for found in audit(course.assignment(name), [0, 1]) for p in found.problems] == []
+    """On one seed here; .ci/run tries twenty."""
+    assert [p for found in audit(course.assignment(name), [0]) for p in found.problems] == []
 
 
 def test_there_are_enough_mistakes_and_right_answers():

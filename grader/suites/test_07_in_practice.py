@@ -137,8 +137,8 @@ def search_case(
         cells = (held_out_margins(X, y, *pair, folds) for pair in itertools.product(Cs, gammas))
         # No held-out row is so near a boundary that a solver's tolerance could move it across.
         if all(np.abs(margins).min() > 0.004 for cell in cells for margins in cell):
-            accuracy = (cross_validated(X, y, Cs, gammas, rows) for rows in (folds, whole))
-            if every == 1 or not np.allclose(*accuracy, atol=0.03):
+            accuracy = [cross_validated(X, y, Cs, gammas, rows) for rows in (folds, whole)]
+            if every == 1 or not np.allclose(accuracy[0], accuracy[1], atol=0.03):
                 return Case(title, X, y, Cs, gammas, folds)
 
 

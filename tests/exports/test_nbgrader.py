@@ -41,7 +41,13 @@ def nbgrader(root, *args, code=0):
     return done.stdout
 
 
-def hand_in(root, student, notebook):
+def hand_in(root, student, notebook, demos=False):
+    """Demos earn nothing and are most of nbgrader's time, so only one submission keeps them."""
+    notebook["cells"] = [
+        cell
+        for cell in notebook["cells"]
+        if demos or cell["cell_type"] != "code" or "nbgrader" in cell["metadata"]
+    ]
     return write(notebook, root / "submitted" / student / NAME / f"{NAME}.ipynb")
 
 
@@ -99,7 +105,7 @@ def test_autograde_gives_the_marks_of_ksvm_grade(root, ksvm, scores):
     (root / "course.toml").write_text('seed = "another"')
     partly = solved(NAME, gamma_from_sigma=ALMOST, gamma_scale="def gamma_scale(X): return 1 / 0")
     del partly["cells"][position(partly, "rbf_reach_check")]
-    hand_in(root, "right", solved(NAME))
+    hand_in(root, "right", solved(NAME), demos=True)
     hand_in(root, "partly", partly)
     hand_in(root, "blank", blank(NAME))
     hand_in(root, "warning", solved(NAME, rbf_reach=WARNING))
