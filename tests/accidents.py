@@ -132,6 +132,22 @@ def accidents():
             ),
             {},
         ),
+        "pasted_from_a_console": (
+            gram(
+                linear_gram=">>> def linear_gram(X, Z):\n...     return X @ Z.T",
+                poly_gram="In [1]: " + POLY_ALONE.replace("\n", "\n   ...: "),
+            ),
+            {},
+        ),
+        "progress_bar": (
+            first_answer("from tqdm.auto import tqdm", "return [Z @ x for x in tqdm(X, 'rows')]"),
+            {},
+        ),
+        "package_lacking": (
+            last_answer("return jnp.sum(K)", above="import jax.numpy as jnp"),
+            {last: "ungraded"},
+        ),
+        "import_misspelt": (last_answer("import numpyy"), {last: "error"}),
         "prints_and_warns": (
             first_answer("import warnings", "warnings.warn('x')", "print(X)", "return X @ Z.T"),
             {},

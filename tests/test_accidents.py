@@ -46,9 +46,10 @@ def test_the_mark_is_the_fair_one(batch, kind):
         return
     for exercise in EXERCISES:
         row, expected = rows[exercise], lost.get(exercise, "correct")
-        share = float(row["score"]) / course.assignment(NAME).tasks[exercise].points
+        points = course.assignment(NAME).tasks[exercise].points
+        share = float(row["score"]) / points if row["score"] else None
         assert row["status"] in (("wrong", "error") if expected == "nothing" else (expected,))
-        assert share == {"correct": 1, "partial": 0.5}.get(expected, 0)
+        assert share == {"correct": 1, "partial": 0.5, "ungraded": None}.get(expected, 0)
 
 
 @pytest.mark.xdist_group("accidents")
@@ -66,6 +67,7 @@ def test_the_mark_is_the_fair_one(batch, kind):
         ("scratch_loops", "was skipped. It was still running"),
         ("pasted_twice", "rbf_gram is defined 2 times"),
         ("uses_sklearn", "hands the work to scikit-learn"),
+        ("package_lacking", "uses jax, which the grading machine lacks"),
         ("pdf", "is a PDF"),
         ("empty", "is empty"),
         ("cut_short", "cut short"),

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -19,6 +20,7 @@ from grader.check.verdict import Verdict, assess
 from grader.config import Config
 from grader.exercise import load_suite
 from grader.sandbox.launcher import Launcher
+from grader.sandbox.modules import lacking
 from grader.sandbox.program import Program, reachable
 from grader.sandbox.session import Session
 
@@ -53,6 +55,14 @@ class StudentWork:
                 verdict if verdict.passed else self._follow_through(quiz, verdict)
             )
         return self._verdicts[name]
+
+    def lacking_packages(self, name: str) -> list[str]:
+        """Those for want of which this machine, and not the answer, may be at fault."""
+        if not re.search("NameError|ModuleNotFoundError", self.verdict(name).problem):
+            return []
+        statements = [step.statement for step in self.program.steps]
+        reached = reachable([name], statements)
+        return lacking(module for s in statements if s.binds & reached for module in s.modules)
 
     def _follow_through(self, quiz: Quiz, first: Verdict) -> Verdict:
         """Try a failed answer again, with the master's version of the earlier answers it calls.

@@ -1,5 +1,6 @@
-"""Which modules may be imported ahead of a submission, and which it may not import at all."""
+"""Which modules may be imported ahead of a submission, may be lacking, or are refused."""
 
+import importlib.util
 import re
 from collections.abc import Iterable, Sequence
 
@@ -14,6 +15,14 @@ _HEAVY |= {
     for part in ("calibration", "datasets", "decomposition", "inspection", "kernel_approximation")
     + ("linear_model", "metrics", "model_selection", "pipeline", "preprocessing", "svm")
 }
+# Colab or Anaconda has these, so an answer that uses one may well have run for its author.
+_COMMON = {"pandas", "polars", "seaborn", "plotly", "mlxtend", "statsmodels", "cvxopt", "cvxpy"}
+_COMMON |= {"numba", "numexpr", "torch", "jax", "tensorflow", "autograd", "ipywidgets"}
+
+
+def lacking(imported: Iterable[str]) -> list[str]:
+    packages = {name.partition(".")[0] for name in imported} & _COMMON
+    return sorted(name for name in packages if not importlib.util.find_spec(name))
 
 
 def preloadable(imported: Iterable[str]) -> list[str]:

@@ -19,6 +19,7 @@ TOO_MANY_STATEMENTS = f"The notebook has more than {MAX_STATEMENTS:,} top-level 
 _PARSING_BUDGET = 1_000_000  # characters re-read per cell while mending it
 _CELL_MAGIC = re.compile(r"\A(\s*)%%(\w+)(.*)")
 _CELL_MAGICS_THAT_RUN = {"time", "timeit", "capture", "prun"}
+_PROMPT = re.compile(r"^(>>>|In \[\d+\]:) ", re.MULTILINE)
 _TIMED_LINE = re.compile(r"^(\s*)%time\s+")
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally|return)\b")
 _DEFINES = re.compile(r"\s*[dD]ef\s+(\w+)|(\w+)\s*(?:=|\(.*\)\s*:\s*$)")
@@ -49,7 +50,8 @@ class SyntaxFault:
 
 @functools.lru_cache(maxsize=1024)
 def split_cell(source: str) -> tuple[tuple[Statement, ...], tuple[SyntaxFault, ...]]:
-    lines = _without_cell_magic(source.replace("\0", "").removeprefix("\ufeff")).split("\n")
+    code = _without_cell_magic(source.replace("\0", "").removeprefix("\ufeff"))
+    lines = _without_prompts(code).split("\n")
     faults: list[SyntaxFault] = []
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -74,6 +76,16 @@ def _without_cell_magic(source: str) -> str:
     if name == "writefile" and options.split():
         return f"open({options.split()[-1]!r}, 'w', encoding='utf-8').write({body!r})"
     return textwrap.dedent(blank + body) if name in _CELL_MAGICS_THAT_RUN else ""
+
+
+def _without_prompts(code: str) -> str:
+    """Jupyter runs what was pasted from a console."""
+    if not _PROMPT.search(code):
+        return code
+    from IPython.core.inputtransformer2 import classic_prompt, ipython_prompt
+
+    lines = code.lstrip("\n").splitlines(keepends=True)
+    return "".join(ipython_prompt(classic_prompt(lines)))
 
 
 def _statements(lines: list[str]) -> Iterator[Statement]:
@@ -142,7 +154,7 @@ def _translate_magic(lines: list[str], index: int) -> bool:
     if _TIMED_LINE.match(line):
         lines[index] = _TIMED_LINE.sub(r"\1", line)
         return True
-    if not re.search(r"[%!?]|^>>>", line) or len(line) > 1000:
+    if not re.search(r"[%!?]", line) or len(line) > 1000:
         return False
     from IPython.core.inputtransformer2 import TransformerManager
 

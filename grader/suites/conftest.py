@@ -33,6 +33,8 @@ def pytest_pycollect_makeitem(collector: pytest.Module, name: str, obj: object) 
     exercises_in(vars(collector.obj))
 
     def judge(student: StudentWork) -> None:
+        if packages := " and ".join(student.lacking_packages(name)):
+            raise ModuleNotFoundError(f"it uses {packages}, which the grading machine lacks.")
         if not (verdict := student.verdict(name)).passed:
             pytest.fail(as_text(verdict), pytrace=False)
 

@@ -6,7 +6,8 @@ import builtins
 import linecache
 import sys
 import types
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
 
 import grader.check
 
@@ -21,6 +22,30 @@ class _Inert:
         return self
 
 
+class _ProgressBar(_Inert):
+    """Stands in for tqdm, which students' machines have and which changes no result."""
+
+    def __init__(self, iterable: Iterable[Any] = (), *args: object, **kwargs: object) -> None:
+        self._iterable = iterable
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._iterable)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+
+def _supply_tqdm() -> None:
+    tqdm = types.ModuleType("tqdm")
+    vars(tqdm).update(tqdm=_ProgressBar, trange=lambda *span, **_: _ProgressBar(range(*span)))
+    flavours = dict.fromkeys(("auto", "autonotebook", "notebook", "std"), tqdm)
+    vars(tqdm).update(flavours)
+    sys.modules.update({f"tqdm.{name}": tqdm for name in flavours}, tqdm=tqdm)
+
+
 class Namespace:
     def __init__(self) -> None:
         module = sys.modules["__main__"] = types.ModuleType("__main__")
@@ -30,6 +55,7 @@ class Namespace:
         self._tools: dict[str, Any] = {}
         self._too_early: list[dict[str, Any]] = []
         vars(grader.check).update(check=_Inert(), summary=_Inert(), ready=lambda *names: True)
+        _supply_tqdm()
 
     def run(self, step: dict[str, Any]) -> str:
         """Run one statement, and return its error if it has one."""
