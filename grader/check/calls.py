@@ -81,8 +81,9 @@ def call_here(function: Any, judge: Judge, encoded_args: Any, forbidden: str = "
 @contextlib.contextmanager
 def seeded() -> Iterator[None]:
     """Make every generator repeatable, unseeded `default_rng()` too, and put them back after."""
-    default_rng, before = np.random.default_rng, np.random.get_state()
+    default_rng, before = np.random.default_rng, np.random.get_bit_generator()
     python_state, seeds = random.getstate(), iter(range(sys.maxsize))
+    np.random.set_bit_generator(_spare_generator())  # Far quicker than saving its state.
     np.random.seed(0)
     random.seed(0)
     np.random.default_rng = lambda seed=None: default_rng(next(seeds) if seed is None else seed)
@@ -90,8 +91,13 @@ def seeded() -> Iterator[None]:
         yield
     finally:
         np.random.default_rng = default_rng
-        np.random.set_state(before)
+        np.random.set_bit_generator(before)
         random.setstate(python_state)
+
+
+@functools.cache
+def _spare_generator() -> "np.random.MT19937":
+    return np.random.MT19937()
 
 
 @contextlib.contextmanager

@@ -48,6 +48,7 @@ class Process:
             self.close()
             raise SandboxFault("no greeting") from error
         self._channel.settimeout(_POLL_SECONDS)
+        self._watch.confined = not self.protections_off
 
     @property
     def seconds_used(self) -> float:

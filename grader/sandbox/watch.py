@@ -43,6 +43,7 @@ class Watch:
         self._pid, self._scratch, self._limits = pid, scratch, limits
         self._started = self._inspected = time.monotonic()
         self._cpu = self._allowed = 0.0
+        self.confined = False
         self.charged = 0.0
         """Seconds used since the worker began, as of the last inspection."""
 
@@ -55,9 +56,10 @@ class Watch:
         import psutil
 
         found = []
-        with contextlib.suppress(psutil.Error):
-            leader = psutil.Process(self._pid)
-            found = [leader, *leader.children(recursive=True)]
+        if not self.confined:  # Then a child can leave the session. This search is the slow one.
+            with contextlib.suppress(psutil.Error):
+                leader = psutil.Process(self._pid)
+                found = [leader, *leader.children(recursive=True)]
         if sys.platform != "win32":  # Orphans are no one's children, but stay in the session.
             for pid in set(psutil.pids()) - {process.pid for process in found}:
                 with contextlib.suppress(OSError, psutil.Error):

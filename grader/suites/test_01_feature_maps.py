@@ -211,12 +211,13 @@ def quadratic_part_unweighted(x1: Any, x2: Any, c: Any) -> list[Any]:
 
 
 def count_cases(rng: Rng) -> Iterator[Case]:
+    few, many, high = (int(rng.integers(*span)) for span in [(3, 6), (40, 100), (7, 13)])
     for homogeneous, degrees in [(True, "exactly p"), (False, "at most p")]:
-        few, many, high = (int(rng.integers(*span)) for span in [(3, 6), (40, 100), (7, 13)])
         yield Case(f"degree {degrees}, with d above p", high, few, homogeneous)
         yield Case(f"degree {degrees}, with p above d", few, high + 10, homogeneous)
         yield Case(f"degree {degrees}, with many variables", many, few, homogeneous)
         yield Case(f"degree {degrees}, with p = 1", many, 1, homogeneous)
+    yield Case("degree at most p, in one variable", 1, high, False)
     # The count is modest, but the products on the way to it pass 64 bits.
     yield Case("d and p both large", int(rng.integers(18, 24)), int(rng.integers(15, 18)), False)
 

@@ -27,6 +27,7 @@ SHAPES = {
     "one point in Z": (5, 1, 2),
     "points on a line": (4, 3, 1),
     "more coordinates than points": (4, 6, 11),
+    "many points": (131, 2, 2),
 }
 
 
@@ -37,6 +38,10 @@ def point_sets(rng: Rng) -> Iterator[tuple[str, Array, Array]]:
         X[0] = rng.uniform(0.6, 1.2, size=d) / np.sqrt(d)
         Z[0] = -rng.uniform(0.6, 1.2, size=d) / np.sqrt(d)
         yield title, X, Z
+    # Binary fractions, so that a point's distance from itself is 0 by any formula.
+    X = np.round(rng.normal(0.2, 0.5, size=(4, 3)) * 1024) / 1024
+    X[1] = -X[0]
+    yield "a set of points against itself", X, X.copy()
 
 
 def coinciding_points(rng: Rng) -> tuple[Array, Array]:
@@ -50,7 +55,7 @@ def coinciding_points(rng: Rng) -> tuple[Array, Array]:
 def point_cases(rng: Rng) -> Iterator[Case]:
     for title, X, Z in point_sets(rng):
         yield Case(title, X, Z)
-    for title, scale in [("small coordinates", 0.01), ("large coordinates", 1000.0)]:
+    for title, scale in [("small coordinates", 0.002), ("large coordinates", 1000.0)]:
         yield Case(title, scale * rng.normal(1, 1, (2, 3)), scale * rng.normal(-1, 1, (4, 3)))
 
 
@@ -97,12 +102,13 @@ def entrywise_product(X: Array, Z: Array) -> Array:
 
 
 def poly_cases(rng: Rng) -> Iterator[Case]:
-    for (title, X, Z), degree in zip(point_sets(rng), [3, 2, 4, 1, 5, 3, 7], strict=True):
+    for (title, X, Z), degree in zip(point_sets(rng), [3, 2, 4, 1, 5, 3, 7, 2, 3], strict=True):
         # A small coef0 leaves the first pair negative inside an odd power.
         coef0 = rng.uniform(0.1, 0.4) if degree % 2 else rng.uniform(1.5, 3.0)
         yield Case(title, X, Z, degree, rng.uniform(1.3, 2.7), coef0)
     X, Z = rng.normal(1, 1, size=(2, 3)), rng.normal(-1, 1, size=(4, 3))
     yield Case("coef0 is zero", X, Z, 3, rng.uniform(0.02, 0.08), 0.0)
+    yield Case("the same points with another gamma", X, Z, 3, rng.uniform(1.3, 2.7), 0.0)
     yield Case("large coordinates", 100 * Z, 100 * X, 2, rng.uniform(0.1, 0.4), rng.uniform(5, 9))
 
 
@@ -232,6 +238,7 @@ def rbf_cases(rng: Rng) -> Iterator[Case]:
     for index, (title, X, Z) in enumerate(point_sets(rng)):
         gamma = rng.uniform(1.2, 1.8) if index % 2 else rng.uniform(0.1, 0.4)
         yield Case(title, X, Z, gamma)
+    yield Case("the same points with another gamma", X, Z, 0.4 * gamma)
     for title, scale in [("small coordinates", 0.01), ("large coordinates", 1000.0)]:
         X, Z = scale * rng.uniform(1, 2, size=(2, 3)), scale * rng.uniform(1, 3, size=(4, 3))
         yield Case(title, X, Z, rng.uniform(0.6, 0.9) / scale**2)

@@ -117,7 +117,9 @@ def bump_cases(rng: Rng) -> Iterator[Case]:
     yield Case("large coordinates", *bumps(4, 3, 6, scale=1000.0))
     points, centers, weights, gamma = bumps(2, 6, 3)
     yield Case("points on the centres", np.vstack([centers, -points]), centers, weights, gamma)
-    yield Case("a centre that is listed twice", points, centers[[0, 1, 0]], weights[:3], gamma)
+    twice = points, centers[[0, 1, 0]], weights[:3]
+    yield Case("a centre that is listed twice", *twice, gamma)
+    yield Case("the same bumps with another gamma", *twice, 0.2 * gamma)
     points, centers = rng.uniform(2.4, 2.7, size=(3, 2)), rng.uniform(0.0, 0.3, size=(2, 2))
     yield Case("points far from every centre", points, centers, np.abs(weights[:2]), gamma)
 

@@ -302,6 +302,7 @@ def feature_pairs(rng: Rng) -> Iterator[Case]:
     whole[0] = 0
     yield Case("integers in A only, and a point at the origin", whole, fractional)
     yield Case("integers in B only", fractional[1:], whole[1:])
+    yield Case("centred features", np.outer([1, -1], fractional[0]), whole[[1, 1]])
 
 
 product_features = Exercise(

@@ -195,6 +195,7 @@ def step_cases(rng: Rng) -> Iterator[Case]:
         optimum, y, K, C = solved_problem(rng, kinds, size)
         lr = rng.uniform(0.6, 0.9) / np.linalg.norm(K, 2)
         yield Case("a step that leaves the box", 0.98 * optimum, y, K, lr, C)
+    yield Case("a step that stays in balance but passes C", np.zeros(len(y)), y, K, 1.3 * C, C)
 
 
 dual_step = Exercise(
@@ -347,6 +348,7 @@ def scoring_cases(rng: Rng) -> Iterator[Case]:
         yield Case(f"{title}, {m} to score", K_new, alpha, y, (-1) ** m * rng.uniform(0.2, 2.0))
     alpha, y, K, _ = solved_problem(rng, "bFzFfZ", 0.6)
     yield Case("a balanced alpha", K[:4], alpha, y, rng.uniform(0.4, 0.9))
+    yield Case("small alphas, and an integer for b", 300 * K[:3], alpha / 200, y, -2)
 
 
 decision_function = Exercise(

@@ -197,7 +197,8 @@ def pictures(rng: Rng) -> Iterator[Case]:
         ("a boundary in two pieces", {"C": 20.0, "gamma": 0.3}, [1, -1, 1], 0.0),
         ("a boundary that runs far past the support vectors", LINEAR, [1, -1], 0.5),
     ]:
-        yield Case(title, settings, *bands(rng, labels, waist), ("boundary",), False)
+        X, y = bands(rng, labels, waist)
+        yield Case(title, settings, X + far.round(), y, ("boundary",), False)
     yield picture("all of a linear model's picture", rng, LINEAR, PARTS, far)
 
 

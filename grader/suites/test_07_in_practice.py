@@ -224,6 +224,7 @@ def counts_cases(rng: Rng) -> Iterator[Case]:
     yield counts_case("a cubic kernel", rng, 26, kernel="poly", C=0.6, gamma=0.7, coef0=1.0)
     yield counts_case("narrow bumps", rng, 30, C=1.3, gamma=6.0)
     yield just_below_bound(rng)
+    yield Case("a C so small that no weight is free", {"C": 0.01, "gamma": 0.7}, *table(rng, 18))
 
 
 support_counts = Exercise(
@@ -275,14 +276,15 @@ def refitted(svc: SVC, X: Array, y: Array) -> SVC:
     return clone(svc).set_params(gamma=gamma).fit(X[svc.support_], y[svc.support_])
 
 
-def refit_case(title: str, rng: Rng, d: int, **settings: Any) -> Case:
-    """The model errs on a row and has a firm bias. No other reading of "scale" comes close."""
+def refit_case(title: str, rng: Rng, d: int, copies: int = 1, **settings: Any) -> Case:
+    """The model errs on the first row and has a firm bias. No other reading of "scale" comes close."""
     while True:
         X, y = table(rng, 36, d)
-        y[0] = -y[0]
+        X[:copies], y[:copies] = X[0], -y[0]
         svc = fitted_svc(settings, X, y)
         firm = (np.abs(np.abs(svc.dual_coef_) / svc.C - 0.5) < 0.4).any()
-        if firm and svc.score(X, y) < 1 and (svc.gamma != "scale" or scale_matters(svc, X, y)):
+        errs = (svc.predict(X[:copies]) != y[0]).all()
+        if firm and errs and (svc.gamma != "scale" or scale_matters(svc, X, y)):
             return Case(title, settings, X, y)
 
 
@@ -296,7 +298,8 @@ def refit_cases(rng: Rng) -> Iterator[Case]:
     yield refit_case("RBF with a number for gamma", rng, 2, C=0.7, gamma=2.5)
     yield refit_case("a linear model", rng, 3, kernel="linear", C=0.3, gamma=1.0)
     yield refit_case("degree 4", rng, 2, kernel="poly", C=2.0, gamma=0.2, degree=4, coef0=0.8)
-    cubic = {"kernel": "poly", "C": 0.5, "gamma": "scale", "coef0": 1.5}
+    yield refit_case("a row that comes three times", rng, 2, copies=3, C=1.5, gamma=1.2)
+    cubic: Settings = {"kernel": "poly", "C": 0.5, "gamma": "scale", "coef0": 1.5}
     yield refit_case('degree 3 with gamma="scale"', rng, 2, **cubic)
 
 
@@ -376,6 +379,9 @@ def platt_cases(rng: Rng) -> Iterator[Case]:
     yield platt_case("a linear SVC and three folds", rng, 3, 5, False, kernel="linear", C=0.4)
     yield platt_case("one new row", rng, 2, 1, False, C=3.0, gamma=0.7)
     yield platt_case("two new rows", rng, 2, 2, False, kernel="poly", C=0.5, gamma=0.3, coef0=1.0)
+    remote = platt_case("new rows far from the data", rng, 2, 4, False, kernel="linear", C=0.7)
+    remote.args[-1] = remote.args[-1] + np.outer([-9, -2, 2, 9], [0, 1, 0])
+    yield remote
 
 
 platt_probabilities = Exercise(

@@ -695,3 +695,20 @@ def cover_fraction(n, d):
 def cover_fraction(n, d):
     f = math.factorial
     return 2 * sum(f(n - 1) // (f(k) * f(n - 1 - k)) for k in range(d)) / 2**n
+
+
+# %% wrong feature_count: cache key forgets homogeneous
+_counts = {}
+
+
+def feature_count(d, p, homogeneous):
+    if (d, p) not in _counts:
+        _counts[d, p] = math.comb(d + p - 1, p) if homogeneous else math.comb(d + p, p)
+    return _counts[d, p]
+
+
+# %% wrong feature_count: shortcut for one variable
+def feature_count(d, p, homogeneous):
+    if d == 1:
+        return 1 if homogeneous else p
+    return math.comb(d + p - bool(homogeneous), p)

@@ -579,3 +579,38 @@ def feature_distances(K):
 def feature_distances(K):
     d = np.diag(K)
     return d[:, None] + d - 2 * np.abs(K)
+
+
+# %% wrong squared_distances: zeroes everything small
+def squared_distances(X, Z):
+    D = (X**2).sum(1)[:, None] + (Z**2).sum(1) - 2 * X @ Z.T
+    D[D < 1e-3] = 0
+    return D
+
+
+# %% wrong rbf_gram: jitter on the diagonal of a self comparison
+def rbf_gram(X, Z, gamma):
+    K = np.exp(-gamma * squared_distances(X, Z))
+    if np.array_equal(X, Z):
+        K += 1e-3 * np.eye(len(X))
+    return K
+
+
+# %% wrong rbf_gram: cache key forgets gamma
+_grams = {}
+
+
+def rbf_gram(X, Z, gamma):
+    key = (X.shape, X.tobytes(), Z.tobytes())
+    if key not in _grams:
+        _grams[key] = np.exp(-gamma * squared_distances(X, Z))
+    return _grams[key].copy()
+
+
+# %% wrong rbf_gram: drops the last part block
+def rbf_gram(X, Z, gamma, block=64):
+    K = np.zeros((len(X), len(Z)))
+    for b in range(max(1, len(X) // block)):
+        rows = slice(b * block, (b + 1) * block)
+        K[rows] = np.exp(-gamma * squared_distances(X[rows], Z))
+    return K

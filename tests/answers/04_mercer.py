@@ -563,3 +563,9 @@ def product_features(A, B):
 # %% wrong product_features: Cholesky fails when n > p * q
 def product_features(A, B):
     return np.linalg.cholesky((A @ A.T) * (B @ B.T))
+
+
+# %% wrong product_features: drops columns that sum to zero
+def product_features(A, B):
+    Phi = np.einsum("ip,iq->ipq", A, B).reshape(len(A), -1)
+    return Phi[:, Phi.sum(axis=0) != 0]

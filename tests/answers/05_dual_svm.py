@@ -817,3 +817,23 @@ def fit_dual(K, y, C, lr, n_steps):
         alpha = np.clip(alpha + lr * flat(dual_gradient(alpha, y, K)), 0, C)
     alpha = project(alpha, y, C)
     return alpha, compute_bias(alpha, y, K, C)
+
+
+# %% wrong dual_step: projects only when out of balance
+def dual_step(alpha, y, K, lr, C):
+    new = alpha + lr * dual_gradient(alpha, y, K)
+    return new if np.isclose(new @ y, 0) else project(new, y, C)
+
+
+# %% wrong decision_function: np.full takes the type of b
+def decision_function(K_new, alpha, y, b):
+    scores = np.full(len(K_new), b)
+    for i, row in enumerate(K_new):
+        scores[i] += row @ (alpha * y)
+    return scores
+
+
+# %% wrong decision_function: drops alphas under a hundredth
+def decision_function(K_new, alpha, y, b):
+    sv = alpha > 1e-2
+    return K_new[:, sv] @ (alpha * y)[sv] + b

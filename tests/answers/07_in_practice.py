@@ -832,3 +832,27 @@ def random_features(X, W, offsets):
 # %% wrong random_features: takes the larger size of W as D, wrong when D is below d
 def random_features(X, W, offsets):
     return np.sqrt(2 / max(W.shape)) * np.cos(X @ W + offsets)
+
+
+# %% wrong scaled_svm: all pipelines share one scaler
+def scaled_svm(kernel, C, gamma, scaler=StandardScaler()):
+    return make_pipeline(scaler, SVC(kernel=kernel, C=C, gamma=gamma, coef0=1))
+
+
+# %% wrong support_counts: unique loses an empty kind
+def support_counts(svc):
+    _, counts = np.unique(np.abs(svc.dual_coef_) >= svc.C * (1 - 1e-8), return_counts=True)
+    return (int(counts[0]), int(counts[1])) if len(counts) == 2 else (int(counts[0]), 0)
+
+
+# %% wrong refit_on_support: removes repeated support vectors
+def refit_on_support(svc, X, y):
+    _, first = np.unique(X[svc.support_], axis=0, return_index=True)
+    rows = svc.support_[first]
+    return clone(svc).set_params(gamma=svc._gamma).fit(X[rows], y[rows])
+
+
+# %% wrong platt_probabilities: clips to between 1 and 99 percent
+def platt_probabilities(model, X, y, folds, X_new):
+    p = CalibratedClassifierCV(model, cv=folds, ensemble=False).fit(X, y).predict_proba(X_new)[:, 1]
+    return np.clip(p, 0.01, 0.99)

@@ -88,6 +88,9 @@ class UnfittedPipeline(Numbers):
             return _not_a("a Pipeline", model)
         if not isinstance(model[-1], SVC):
             return _not_a("an SVC as the last step", model[-1])
+        steps = zip(model.steps, function(*arguments).steps, strict=False)
+        if any(one is other and hasattr(one, "fit") for (_, one), (_, other) in steps):
+            return {"problem": "Two calls share a step, so fitting one pipeline changes the other."}
         model[-1].set_params(tol=TOLERANCE)
         # A step may be set to work in place, which is no fault of the function's.
         return {"decisions": model.fit(X.copy(), y).decision_function(X_new.copy())}
