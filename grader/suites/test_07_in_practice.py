@@ -277,7 +277,7 @@ def refitted(svc: SVC, X: Array, y: Array) -> SVC:
 
 
 def refit_case(title: str, rng: Rng, d: int, copies: int = 1, **settings: Any) -> Case:
-    """The model errs on the first row and has a firm bias. No other reading of "scale" comes close."""
+    """The model errs on row 0 and has a firm bias. No other reading of "scale" comes close."""
     while True:
         X, y = table(rng, 36, d)
         X[:copies], y[:copies] = X[0], -y[0]
