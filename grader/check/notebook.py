@@ -38,8 +38,8 @@ def read_notebook(data: bytes) -> Notebook:
         tree = json.loads(data)
     except RecursionError:
         raise Unreadable("The file is nested far more deeply than any notebook.") from None
-    except ValueError as error:
-        raise Unreadable(_why_not_json(data, error)) from None
+    except ValueError:
+        raise Unreadable(_why_not_json(data)) from None
     match tree:
         case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}, *_]}:
             if len(cells) > MAX_CELLS:
@@ -102,7 +102,7 @@ def _cell(cell: Any, number: int) -> Cell:
     return Cell(is_code, source, grade_id[:100], cell_id[:100] if isinstance(cell_id, str) else "")
 
 
-def _why_not_json(data: bytes, error: ValueError) -> str:
+def _why_not_json(data: bytes) -> str:
     start = data[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
     if not start:
         return "The file is empty."
@@ -110,5 +110,5 @@ def _why_not_json(data: bytes, error: ValueError) -> str:
         if start.startswith(magic):
             return f"The file is {kind}, not a notebook."
     if start.startswith(b"{"):
-        return f"The notebook is damaged or cut short: its JSON is not valid ({error})."
+        return "The notebook is damaged or cut short: its JSON is not valid."
     return "The file is not a notebook: it is not JSON."

@@ -27,7 +27,8 @@ class Trial:
 
     @functools.cached_property
     def size(self) -> int:
-        return sum(np.size(a) if isinstance(a, np.ndarray) else 1 for a in self.args)
+        """How many numbers a student has to read."""
+        return sum(a.size if isinstance(a, np.ndarray) else 1 for a in (*self.args, self.expected))
 
 
 @dataclass(frozen=True)

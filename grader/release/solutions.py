@@ -25,7 +25,7 @@ def export_solution(assignment: Assignment, out: Path) -> Path:
         cell.source = _DELIMITER.sub("", cell.source).rstrip()
     with tempfile.TemporaryDirectory() as folder:
         try:
-            NotebookClient(notebook).execute(cwd=folder)
+            NotebookClient(notebook, extra_arguments=["--log-level=ERROR"]).execute(cwd=folder)
         except CellExecutionError as error:
             raise UserError(f"{assignment.master} fails: {error.ename}: {error.evalue}") from None
     notebook.metadata.pop("widgets", None)

@@ -134,7 +134,7 @@ class Overview:
 
     def add(self, grade: Grade, page: str) -> None:
         student, assignment = grade.origin.student, grade.origin.assignment
-        named = student.name and student.name != student.id
+        named = not student.id.startswith(student.name)
         person = Person(f"{student.name} ({student.id})" if named else student.id, quote(page))
         self._people[student.id, assignment] = person
         self.sections[assignment].add(grade, person)
