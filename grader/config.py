@@ -6,6 +6,7 @@ import difflib
 import math
 import tomllib
 import unicodedata
+from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -85,6 +86,14 @@ class Config(_Table):
         if isinstance(extension, datetime):
             return self.local(extension)
         return settings.due and self.local(settings.due) + timedelta(days=extension or 0)
+
+    @field_validator("timezone", mode="wrap")
+    @classmethod
+    def _not_a_region(cls, name: object, validate: Callable[[object], Any]) -> Any:
+        try:
+            return validate(name)
+        except OSError:  # "Europe" is a folder of zones, which older pydantic tries to open.
+            raise ValueError(f"invalid timezone: {name}") from None
 
     @field_validator("limits")
     @classmethod
