@@ -1,5 +1,6 @@
 """The `ksvm` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import io
 import sys
 
 import click
@@ -30,6 +31,8 @@ for command in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # It may not be able to encode a student's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(ksvm(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -40,6 +43,8 @@ def main() -> None:
         _fail(str(error))
     except OSError as error:
         _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+    except UnicodeEncodeError as error:
+        _fail(f"File names here are {error.encoding}, too narrow for a name. Set PYTHONUTF8=1.")
     except click.Abort:
         _fail("Interrupted. Run the same command again to go on.", code=130)
 

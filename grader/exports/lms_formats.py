@@ -53,7 +53,7 @@ def canvas(rows: Rows, wanted: str | None) -> Sheet:
     if header is None or not {"student", "lastname"} & set(headings := _lower(rows[header])):
         raise UserError("it has no Student and ID columns, as Canvas's Grades > Export has.")
     key = headings.index("id")
-    points = _first(rows, lambda row: "points possible" in _lower(row[:2]))
+    points = _first(rows, lambda row: "points possible" in _lower(row))
     columns = []
     for i, heading in enumerate(rows[header]):
         maximum = rows[points][i] if points else ""

@@ -197,6 +197,12 @@ def test_a_slip_gets_one_clear_line(ksvm, tmp_path, args, words):
     assert words in line
 
 
+def test_a_name_that_the_terminal_cannot_encode_is_escaped(ksvm, tmp_path):
+    write(b"", tmp_path / "class" / "李.ipynb")
+    env = {"PYTHONIOENCODING": "cp1252"}
+    assert "\\u674e" in ksvm("grade", "class", "--out", "out", cwd=tmp_path, env=env).stdout
+
+
 def test_pytest_gives_the_verdicts_that_grading_gives(ksvm, scores, tmp_path):
     gradient = master_code("05", "dual_gradient").replace("return", "return 2 +")
     notebook = write(solved("05", dual_gradient=gradient, compute_bias=None), tmp_path / "a.ipynb")

@@ -69,6 +69,11 @@ def test_only_the_marks_cell_changes(fill, system, change, encoding):
     assert filled.content == text.replace("<>", "12.5").encode(encoding)
 
 
+def test_canvas_columns_in_another_order(fill):
+    text = "Gram matrices (71),Section,ID,Student\n20,,,Points Possible\n<>,A,101,Zoë\n"
+    assert fill(text).content.decode() == text.replace("<>", "12.5")
+
+
 def test_decimal_commas(fill):
     text = CANVAS.replace(",", ";").replace(".00", ",00")
     assert fill(text).content.decode() == text.replace("<>", "12,5")
