@@ -22,6 +22,7 @@ def execute(notebook, folder):
     NotebookClient(notebook, timeout=120).execute(cwd=str(folder))
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert not [output for output in outputs if output.get("name") == "stderr"]
+    assert "widgets" not in notebook.metadata
     text = "\n".join(o.get("text", "") + o.get("data", {}).get("text/plain", "") for o in outputs)
     return notebook, text
 

@@ -1,7 +1,7 @@
 """Drawing helpers that the notebooks share, so that their cells show only the idea."""
 
 import itertools
-import os
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -56,8 +56,16 @@ def explore(draw: Callable[..., object], **choices: Sequence[float]) -> None:
     for ax, values in zip(axes.flat, itertools.product(*few), strict=True):
         draw(ax, **dict(zip(choices, values, strict=True)))
     plt.show()
-    if "NBGRADER_EXECUTION" not in os.environ:
+    if _has_a_reader():
         _show_sliders(draw, choices)
+
+
+def _has_a_reader() -> bool:
+    """Batch runners, such as nbconvert and nbgrader, refuse input, and can stall on a widget."""
+    shell: Any = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    if not hasattr(shell, "kernel"):
+        return False
+    return bool(shell.parent_header.get("content", {}).get("allow_stdin", True))
 
 
 def _show_sliders(draw: Callable[..., object], choices: dict[str, Sequence[float]]) -> None:

@@ -15,7 +15,6 @@ from grader.course import Assignment
 from grader.store import write_atomically
 
 _DELIMITER = re.compile(r"^[ \t]*### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
-_WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def export_solution(assignment: Assignment, out: Path) -> Path:
@@ -28,10 +27,6 @@ def export_solution(assignment: Assignment, out: Path) -> Path:
             NotebookClient(notebook, extra_arguments=["--log-level=ERROR"]).execute(cwd=folder)
         except CellExecutionError as error:
             raise UserError(f"{assignment.master} fails: {error.ename}: {error.evalue}") from None
-    notebook.metadata.pop("widgets", None)
-    for cell in notebook.cells:
-        if "outputs" in cell:  # Sliders need a kernel; the grid above each stays.
-            cell.outputs = [o for o in cell.outputs if _WIDGET not in o.get("data", {})]
     resources = {"metadata": {"name": f"{assignment.title}: solutions"}}
     html, _ = HTMLExporter().from_notebook_node(notebook, resources)
     write_atomically(path := out / f"{assignment.name}.html", html)

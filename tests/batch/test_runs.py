@@ -207,7 +207,8 @@ def test_pytest_gives_the_verdicts_that_grading_gives(ksvm, scores, tmp_path):
     gradient = master_code("05", "dual_gradient").replace("return", "return 2 +")
     notebook = write(solved("05", dual_gradient=gradient, compute_bias=None), tmp_path / "a.ipynb")
     ksvm("grade", notebook, "--out", tmp_path / "out")
-    command = [sys.executable, "-m", "pytest", "grader/suites", "-v", "--submission", notebook]
+    command = [sys.executable, "-m", "pytest", "grader/suites", "--verbosity=1"]
+    command += ["--submission", notebook]
     said = subprocess.run(command, cwd=course.ROOT, capture_output=True, text=True).stdout
     rows = scores(tmp_path / "out")["a"]
     lost = [name for name, row in rows.items() if row["status"] != "correct"]

@@ -130,7 +130,7 @@ def lab(kit, tmp_path):
             server.terminate()
 
 
-def test_in_jupyterlab_a_wrong_and_then_a_right_answer_get_their_verdicts(page, lab):  # noqa: F811
+def test_in_jupyterlab_answers_get_their_verdicts_and_a_slider_redraws(page, lab):  # noqa: F811
     page.set_default_timeout(90_000)
     page.set_viewport_size({"width": 1200, "height": 6000})
     page.goto(lab)
@@ -153,3 +153,11 @@ def test_in_jupyterlab_a_wrong_and_then_a_right_answer_get_their_verdicts(page, 
     assert "expected" in page.locator(".ksvm-wrong").inner_text()
     answer("X @ Z.T")
     assert "passes" in page.locator(".ksvm-correct").inner_text()
+
+    editor("def poly_gram").click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type("explore(lambda ax, c: print('drawn at', c), c=[1, 2, 3, 4, 5])")
+    page.keyboard.press("Shift+Enter")
+    page.locator(".widget-interact .noUi-handle").click()
+    page.keyboard.press("ArrowRight")
+    page.get_by_text("drawn at 4").wait_for()
