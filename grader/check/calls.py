@@ -81,9 +81,11 @@ def call_here(function: Any, judge: Judge, encoded_args: Any, forbidden: str = "
 @contextlib.contextmanager
 def seeded() -> Iterator[None]:
     """Make every generator repeatable, unseeded `default_rng()` too, and put them back after."""
-    default_rng, before = np.random.default_rng, np.random.get_bit_generator()
+    from numpy.random.mtrand import get_bit_generator, set_bit_generator
+
+    default_rng, before = np.random.default_rng, get_bit_generator()
     python_state, seeds = random.getstate(), iter(range(sys.maxsize))
-    np.random.set_bit_generator(_spare_generator())  # Far quicker than saving its state.
+    set_bit_generator(_spare_generator())  # Far quicker than saving its state.
     np.random.seed(0)
     random.seed(0)
     np.random.default_rng = lambda seed=None: default_rng(next(seeds) if seed is None else seed)
@@ -91,7 +93,7 @@ def seeded() -> Iterator[None]:
         yield
     finally:
         np.random.default_rng = default_rng
-        np.random.set_bit_generator(before)
+        set_bit_generator(before)
         random.setstate(python_state)
 
 
