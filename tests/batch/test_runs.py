@@ -40,6 +40,15 @@ def unbroken(tmp_path_factory, ksvm):
     return root / "class", (root / "out" / "scores.csv").read_bytes()
 
 
+@pytest.fixture
+def interruptible():
+    """A shell's background job ignores SIGINT, and so would each command that a test starts."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["killed", "interrupted"])
 def test_a_stopped_run_goes_on(unbroken, ksvm, tmp_path, how):
     folder, expected = unbroken
