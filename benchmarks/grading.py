@@ -20,8 +20,8 @@ from typing import NamedTuple
 
 import psutil
 
-from grader import course
-from grader.demo import make_class
+from grader.authoring.demo import make_class
+from grader.course.folder import BUNDLED
 
 CLASS, MOOC, SAMPLE = 300, 3000, 9
 ASSIGNMENTS = ("02_gram_matrices", "05_dual_svm")
@@ -64,7 +64,7 @@ def peak_mebibytes(root: psutil.Process) -> float:
 
 def nbgrader_seconds(folder: Path, name: str) -> tuple[float, float]:
     """For one notebook from a cold start, and for each further one."""
-    assignment, root = course.assignment(name), folder / "nbgrader"
+    assignment, root = BUNDLED.assignment(name), folder / "nbgrader"
     master = json.loads(assignment.master.read_bytes())
     tests = {task.graded_cell: task.name for task in assignment.tasks.values() if not task.written}
     for cell in master["cells"]:
@@ -72,7 +72,7 @@ def nbgrader_seconds(folder: Path, name: str) -> tuple[float, float]:
             cell["source"] = f'assert ready("{exercise}")'
     (root / "solutions" / name).mkdir(parents=True)
     (root / "solutions" / name / f"{name}.ipynb").write_text(json.dumps(master))
-    shutil.copy(course.ROOT / "nbgrader_config.py", root)
+    shutil.copy(BUNDLED.root / "nbgrader_config.py", root)
     students = sorted((folder / "class").iterdir())[:SAMPLE]
     for student in students:
         shutil.copytree(student, root / "submitted" / student.name)
@@ -83,7 +83,7 @@ def nbgrader_seconds(folder: Path, name: str) -> tuple[float, float]:
 
 
 def against_nbgrader(folder: Path, name: str) -> Iterator[Figure]:
-    make_class(folder / "class", [course.assignment(name)], CLASS)
+    make_class(folder / "class", [BUNDLED.assignment(name)], CLASS)
     their_first, their_each = nbgrader_seconds(folder, name)
     notebook = min(folder.glob("class/*/*/*.ipynb"))
     one = min(run(KSVM, "grade", notebook, "--out", n, cwd=folder).seconds for n in range(2))
@@ -101,7 +101,7 @@ def against_nbgrader(folder: Path, name: str) -> Iterator[Figure]:
     yield Figure("an unchanged class, seconds", again.seconds)
     yield Figure("  share of the first run", again.seconds / both.seconds, at_most=0.1)
 
-    make_class(folder / "mooc", [course.assignment(name)], MOOC)
+    make_class(folder / "mooc", [BUNDLED.assignment(name)], MOOC)
     mooc = run(KSVM, "grade", "mooc", "--out", "large", "--jobs", 2, cwd=folder)
     yield Figure(f"{MOOC} on two cores, seconds", mooc.seconds)
     yield Figure(f"  times {CLASS}", mooc.seconds / both.seconds, at_most=11)
@@ -139,7 +139,7 @@ def main() -> int:
         print(f"\n{name}, beside nbgrader on the first {SAMPLE} notebooks")
         with tempfile.TemporaryDirectory() as folder:
             met += map(show, against_nbgrader(Path(folder), name))
-    ours, theirs = (run(tool, "--help", cwd=course.ROOT).seconds for tool in (KSVM, NBGRADER))
+    ours, theirs = (run(tool, "--help", cwd=BUNDLED.root).seconds for tool in (KSVM, NBGRADER))
     print()
     met.append(show(Figure("ksvm --help, seconds", ours)))
     met.append(show(Figure("  share of nbgrader's time", ours / theirs, at_most=0.1)))

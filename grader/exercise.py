@@ -6,6 +6,8 @@ In a suite, the variable's name is the exercise's name:
         for n, m, d in [(3, 5, 2), (4, 4, 3)]:
             yield Case("random points", rng.normal(size=(n, d)), rng.normal(size=(m, d)), 0.3)
 
+    initials = Exercise(points=2, public=[Case("two words", "kernel trick")])
+
     rbf_gram = Exercise(
         reference=kernels.rbf_gram,
         needs=["squared_distances"],
@@ -23,33 +25,53 @@ other exercises: calling an `Exercise` calls its reference). `ksvm demo` puts su
 its synthetic class.
 """
 
+import copy
 import functools
 import hashlib
 import importlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
 
-from grader.check import plain
-from grader.check.calls import Outcome, call_here
-from grader.check.judges import Judge, Numbers
+from grader.check.judges import Exact, Judge, Numbers
 from grader.check.quiz import KnownMistake, Observation, Quiz, Trial, observe, value_fault
+from grader.sandbox import plain
+from grader.sandbox.calls import Outcome, call_here
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Seed = int | str
+_BY_DEFAULT = Numbers()
+
+
+def _no_master_yet(*args: Any) -> Any:
+    raise LookupError("the master's answer can be called from cases and mistakes, but not sooner")
 
 
 class Case:
     """A title for students and a call's arguments, which are plain data or sympy symbols.
 
-    A list becomes an array (of integers, if it holds only those). To pass a list, write a tuple.
+    They arrive as written. But where the exercise has a `reference` and a judge other than `Exact`,
+    a list becomes an array (of integers, if it holds only those), and a tuple becomes a list.
     """
 
     def __init__(self, title: str, *args: Any) -> None:
-        self.title = title
-        self.args = [np.array(a) if isinstance(a, list) else a for a in args]
+        if not isinstance(title, str):
+            raise TypeError('a Case starts with its title, as in Case("two points", ...)')
+        self.title, self.as_written = title, list(args)
+
+    @property
+    def args(self) -> list[Any]:
+        return [np.array(a) if isinstance(a, list) else a for a in self.as_written]
+
+
+@dataclass(frozen=True)
+class Written:
+    """A question that a person marks."""
+
+    points: float
 
 
 @dataclass(frozen=True)
@@ -61,11 +83,15 @@ class Mistake:
 
 @dataclass(eq=False, kw_only=True)
 class Exercise:
-    reference: Callable[..., Any]
+    points: float | None = None
+    """Unless the master's metadata gives them."""
+    reference: Callable[..., Any] = field(default=_no_master_yet)
+    """The right answer, unless it is the master's."""
     public: Sequence[Case]
     """Frozen for the local check. Grading tries them too, but they earn nothing by themselves."""
-    hidden: Callable[[np.random.Generator], Iterable[Case]] = lambda rng: ()
-    judge: Judge = field(default_factory=Numbers)
+    hidden: Callable[[np.random.Generator], Iterable[Case]] | Sequence[Case] = ()
+    judge: Judge = _BY_DEFAULT
+    """By default `Numbers`; but `Exact` for a master's answer that gives no float or array."""
     needs: Sequence[str] = ()
     """Other exercises that an answer may call, and whose faults it is not charged for."""
     forbidden: str = ""
@@ -75,6 +101,29 @@ class Exercise:
     name: str = field(init=False, default="")
     mistakes: list[Mistake] = field(init=False, default_factory=list)
     _quizzes: dict[Seed | None, Quiz] = field(init=False, default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.uses_master = self.reference is _no_master_yet
+        self.as_written = self.uses_master or isinstance(self.judge, Exact)
+        self.suite = sys._getframe(2).f_globals.get("__name__", "")
+        """The module that declares it. Another may borrow it."""
+        if not self.public:
+            raise ValueError("an Exercise needs at least one public case")
+
+    def adopt(self, answer: Callable[..., Any]) -> None:
+        """Take the master's answer as the reference."""
+        self.reference = answer
+        if self.judge is _BY_DEFAULT:
+            calls = (self._encoded(case) for case in self.public)
+            values = (call_here(answer, Exact(), args).value for args in calls)
+            if not any(isinstance(value, float | np.ndarray) for value in values):
+                self.judge = Exact()
+
+    def borrowed(self, present: Container[str]) -> "Exercise":
+        """A copy for a notebook that has only some of the exercises that this one may call."""
+        twin = copy.copy(self)
+        twin.needs, twin._quizzes = [name for name in self.needs if name in present], {}
+        return twin
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.reference(*args, **kwargs)
@@ -100,7 +149,8 @@ class Exercise:
         else:
             digest = hashlib.sha256(f"{seed}/{self.name}".encode()).digest()
             public = self.quiz(None)
-            cases = list(self.hidden(np.random.default_rng(int.from_bytes(digest))))
+            rng = np.random.default_rng(int.from_bytes(digest))
+            cases = list(self.hidden(rng) if callable(self.hidden) else self.hidden)
         solved = [self._solve(case, hidden=seed is not None) for case in cases]
         trials = [trial for trial, _ in solved]
 
@@ -121,14 +171,27 @@ class Exercise:
             self.name, self.judge, every, self.needs, self.forbidden, mistakes, constant_passes
         )
 
+    def _encoded(self, case: Case) -> Any:
+        if not isinstance(case, Case):
+            raise TypeError(f"the cases of {self.name} must each be a Case, and {case!r} is not")
+        return plain.encode(case.as_written if self.as_written else case.args, self.as_written)
+
     def _solve(self, case: Case, hidden: bool) -> tuple[Trial, Outcome]:
-        encoded = plain.encode(case.args)
+        encoded = self._encoded(case)
         args = plain.decode(encoded)
         outcome = call_here(self.reference, self.judge, encoded)
         seen = observe(self.judge, args, outcome)
         trial = Trial(case.title, args, seen.content, hidden)
         if fault := value_fault(self.judge, trial, seen):
-            raise ValueError(f"the reference for {self.name} fails on {case.title!r}: {fault}")
+            if seen.kind == "unfit" and self.judge is _BY_DEFAULT:
+                fault += " For other values, give judge=Exact()."
+            elif seen.kind == "raised" and self.as_written and list in map(type, args):
+                fault += ". A list arrives as a list; for an array, write np.array([...])."
+            raise ValueError(f"the right answer to {self.name} fails on {case.title!r}: {fault}")
+        if isinstance(seen.content, plain.Opaque):
+            raise ValueError(
+                f"{self.name} returns a {seen.content}, which needs a judge of its own"
+            )
         return trial, outcome
 
     def _observe(self, mistake: Mistake, trials: Sequence[Trial]) -> list[Observation]:
@@ -149,4 +212,5 @@ def exercises_in(namespace: Mapping[str, Any]) -> dict[str, Exercise]:
 
 
 def load_suite(assignment: str) -> dict[str, Exercise]:
+    """The exercises of one of the bundled course's assignments."""
     return exercises_in(vars(importlib.import_module(f"grader.suites.test_{assignment}")))

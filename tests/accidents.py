@@ -3,6 +3,7 @@
 import copy
 import json
 
+from grader.check.handout import handouts
 from grader.check.local import public_quiz
 from tests.notebooks import master_code, position, solved, with_cells
 
@@ -82,7 +83,7 @@ def as_colab_saves(cells, at):
 
 
 def public_table():
-    trials = public_quiz("feature_distances").trials
+    trials = public_quiz(handouts()[NAME], "feature_distances").trials
     table = {str(trial.args[0].tolist()): trial.expected.tolist() for trial in trials}
     return last_answer(f"return {table!r}.get(str(K.tolist()), K)")
 

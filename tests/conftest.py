@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from grader import course
+from grader.course.folder import BUNDLED
 
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", KSVM_OFFLINE="1")
 KSVM = Path(sys.executable).with_name("ksvm")
@@ -54,8 +54,8 @@ def copy_course():
 
     def copy(folder):
         for name in ("grader", "kernelsvm_ref", "solutions", "assignments"):
-            shutil.copytree(course.ROOT / name, folder / name)
-        shutil.copy(course.ROOT / "pyproject.toml", folder)
+            shutil.copytree(BUNDLED.root / name, folder / name)
+        shutil.copy(BUNDLED.root / "pyproject.toml", folder)
         return {"PYTHONPATH": str(folder)}
 
     return copy

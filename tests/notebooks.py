@@ -2,26 +2,26 @@
 
 import json
 
-from grader import course
-from grader.course import filled_in
-from grader.demo import code_cell
+from grader.authoring.demo import code_cell
+from grader.course.assignment import filled_in
+from grader.course.folder import BUNDLED
 
 WRITTEN = "A synthetic written answer."
 
 
 def blank(name):
-    return filled_in(course.assignment(course.resolve(name)), {})
+    return filled_in(BUNDLED.assignment(name), {})
 
 
 def solved(name, **instead):
     """The student notebook with the master's answers, but for those given. None leaves a stub."""
-    assignment = course.assignment(course.resolve(name))
+    assignment = BUNDLED.assignment(name)
     answers = {t.name: WRITTEN if t.written else t.solution for t in assignment.tasks.values()}
     return filled_in(assignment, {k: v for k, v in (answers | instead).items() if v is not None})
 
 
 def master_code(name, exercise):
-    return course.assignment(course.resolve(name)).tasks[exercise].solution
+    return BUNDLED.assignment(name).tasks[exercise].solution
 
 
 def position(notebook, grade_id):

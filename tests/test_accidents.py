@@ -4,14 +4,14 @@ import hashlib
 
 import pytest
 
-from grader import course
-from grader.store import Store
+from grader.course.folder import BUNDLED
+from grader.records.store import Store
 from tests import accidents
 from tests.accidents import EXERCISES, NAME
 from tests.notebooks import write
 from tests.sandbox.confinement import needs_confinement
 
-KINDS = [*accidents.accidents(), *accidents.tricks(course.ROOT, "", "")]
+KINDS = [*accidents.accidents(), *accidents.tricks(BUNDLED.root, "", "")]
 
 
 def digests(folder):
@@ -46,7 +46,7 @@ def test_the_mark_is_the_fair_one(batch, kind):
         return
     for exercise in EXERCISES:
         row, expected = rows[exercise], lost.get(exercise, "correct")
-        points = course.assignment(NAME).tasks[exercise].points
+        points = BUNDLED.assignment(NAME).tasks[exercise].points
         share = float(row["score"]) / points if row["score"] else None
         assert row["status"] in (("wrong", "error") if expected == "nothing" else (expected,))
         assert share == {"correct": 1, "partial": 0.5, "ungraded": None}.get(expected, 0)

@@ -7,13 +7,14 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from grader import build, course
-from grader.audit import audit
-from grader.audit.answers import labelled_answers
+from grader.authoring import build
+from grader.authoring.audit.answers import labelled_answers
+from grader.authoring.audit.auditor import audit
+from grader.course.folder import BUNDLED
 from grader.exercise import load_suite
 from tests.notebooks import blank, solved, write
 
-every_notebook = pytest.mark.parametrize("name", course.names())
+every_notebook = pytest.mark.parametrize("name", BUNDLED.names)
 
 
 def execute(notebook, folder):
@@ -28,11 +29,11 @@ def execute(notebook, folder):
 
 
 def coded(name):
-    return [task for task in course.assignment(name).tasks.values() if not task.written]
+    return [task for task in BUNDLED.assignment(name).tasks.values() if not task.written]
 
 
 def test_the_generated_files_are_current():
-    assert build.build(course.select(), write=False) == []
+    assert build.build(BUNDLED, write=False) == []
 
 
 def test_build_check_notices_an_edited_master(ksvm, tmp_path, copy_course):
@@ -48,7 +49,7 @@ def test_a_student_notebook_holds_no_solution(name):
     text = "\n".join(cell["source"] for cell in cells)
     assert "BEGIN SOLUTION" not in text
     assert "HIDDEN TESTS" not in text
-    for task in course.assignment(name).tasks.values():
+    for task in BUNDLED.assignment(name).tasks.values():
         if task.written:
             assert task.solution[:60] not in text
         else:
@@ -58,13 +59,13 @@ def test_a_student_notebook_holds_no_solution(name):
 
 
 def test_masters_earn_full_marks_and_stubs_nothing(ksvm, scores, tmp_path):
-    for assignment in course.select():
+    for assignment in BUNDLED.select():
         for student, path in [("master", assignment.master), ("stub", assignment.student_notebook)]:
             (tmp_path / "class" / student).mkdir(parents=True, exist_ok=True)
             shutil.copy(path, tmp_path / "class" / student)
     ksvm("grade", tmp_path / "class", "--out", tmp_path / "out")
     rows = scores(tmp_path / "out")
-    for assignment in course.select():
+    for assignment in BUNDLED.select():
         for name, task in assignment.tasks.items():
             master, stub = rows["master"][name], rows["stub"][name]
             if task.written:
@@ -76,7 +77,7 @@ def test_masters_earn_full_marks_and_stubs_nothing(ksvm, scores, tmp_path):
 
 @every_notebook
 def test_a_master_runs_in_a_real_kernel(name, tmp_path):
-    _, text = execute(nbformat.read(course.assignment(name).master, 4), tmp_path)
+    _, text = execute(nbformat.read(BUNDLED.assignment(name).master, 4), tmp_path)
     assert "{0} of {0} exercises pass".format(len(coded(name))) in text
     assert "This cell needs" not in text
 
@@ -98,11 +99,14 @@ def test_a_notebook_saved_with_its_outputs_earns_full_marks(ksvm, scores, tmp_pa
 @every_notebook
 def test_the_audit_is_clean(name):
     """On one seed here; .ci/run tries twenty."""
-    assert [p for found in audit(course.assignment(name), [0]) for p in found.problems] == []
+    assert [p for found in audit(BUNDLED.assignment(name), [0]) for p in found.problems] == []
 
 
 def test_there_are_enough_mistakes_and_right_answers():
-    exercises = [exercise for name in course.names() for exercise in load_suite(name).values()]
+    exercises = [exercise for name in BUNDLED.names for exercise in load_suite(name).values()]
     assert min(len(exercise.mistakes) for exercise in exercises) >= 3
     assert sum(len(exercise.mistakes) for exercise in exercises) >= 100
-    assert sum(a.right for name in course.names() for a in labelled_answers(name)) >= 100
+    assert (
+        sum(a.right for name in BUNDLED.names for a in labelled_answers(BUNDLED.assignment(name)))
+        >= 100
+    )

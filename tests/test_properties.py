@@ -9,18 +9,19 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from grader import course
-from grader.check import plain
-from grader.check.calls import Outcome
-from grader.check.errors import NotPlain, Unreadable
+from grader.authoring.demo import code_cell
 from grader.check.handout import handouts
 from grader.check.local import public_quiz
-from grader.check.notebook import read_notebook, recognise
+from grader.check.recognition import recognise
 from grader.check.verdict import assess
-from grader.config import Config
-from grader.demo import code_cell
-from grader.marking.student import StudentWork
-from grader.marking.written import written_mark
+from grader.common.errors import NotPlain, Unreadable
+from grader.common.notebook import read_notebook
+from grader.course.folder import BUNDLED
+from grader.grading.student import StudentWork
+from grader.grading.written import written_mark
+from grader.records.settings import Config
+from grader.sandbox import plain
+from grader.sandbox.calls import Outcome
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.process import parse_reply
 from grader.sandbox.statements import split_cell
@@ -85,14 +86,14 @@ def launcher():
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_harmless_damage_moves_no_mark(launcher, name, damage, rng, encoding):
-    tree, assignment = solved(name), course.assignment(name)
+    tree, assignment = solved(name), BUNDLED.assignment(name)
     for cell in tree["cells"]:
         cell["holds_answer"] = cell["metadata"].get("nbgrader", {}).get("solution")
     for harm in damage:
         harm(tree["cells"], rng)
     notebook = read_notebook(json.dumps(tree, ensure_ascii=False).encode(encoding))
-    assert recognise(notebook).name == name
-    with contextlib.closing(StudentWork(notebook, name, Config(), launcher)) as work:
+    assert recognise(notebook, handouts()).name == name
+    with contextlib.closing(StudentWork(notebook, assignment, Config(), launcher)) as work:
         for task in assignment.tasks.values():
             if task.written:
                 assert WRITTEN in written_mark(notebook, assignment, task).answer
@@ -139,7 +140,7 @@ values = st.recursive(
 def test_the_readers_refuse_cleanly(data):
     data = data.encode() if isinstance(data, str) else data
     with contextlib.suppress(Unreadable):
-        assert recognise(read_notebook(data)).name in handouts()
+        assert recognise(read_notebook(data), handouts()).name in handouts()
     with contextlib.suppress(Stopped, NotPlain):
         assert isinstance(Outcome.from_report(parse_reply(data)), Outcome)
 
@@ -157,7 +158,7 @@ def test_every_judge_survives_any_value(value):
     line = json.dumps({"ending": "returned", "value": value}).encode()
     outcome = Outcome.from_report(parse_reply(line))
     for handout in handouts().values():
-        for quiz in map(public_quiz, handout.quizzes):
+        for quiz in (public_quiz(handout, name) for name in handout.quizzes):
             assert not assess(quiz, [outcome] * len(quiz.trials)).passed
 
 

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Sequence
 from html import escape
 
-from grader.check.printable import printable
 from grader.check.verdict import Verdict
+from grader.common.text import printable
 
 _MARKS = {"correct": ("✓", "#009E73"), "missing": ("○", "#888888")}
 _FAILED = ("✗", "#D55E00")

@@ -1,16 +1,8 @@
-"""The exceptions that cross module borders."""
+"""The exceptions that a judge meets."""
 
+from grader.common.errors import NotPlain, Unreadable, UserError
 
-class UserError(Exception):
-    """A slip of the user's. The message names the cause and is shown without a traceback."""
-
-
-class Unreadable(UserError):
-    """A submission that cannot be read as a notebook of this course."""
-
-
-class NotPlain(Exception):
-    """A value that is too large or too strange to pass between processes."""
+__all__ = ["NotPlain", "Unfit", "Unreadable", "UserError"]
 
 
 class Unfit(Exception):

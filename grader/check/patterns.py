@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grader.check.calls import Outcome
 from grader.check.judges import close, fit_shape
 from grader.check.quiz import Observation, Trial
+from grader.sandbox.calls import Outcome
 
 Pairs = list[tuple[np.ndarray, np.ndarray]]
 

@@ -1,17 +1,18 @@
 """An exercise as data: calls to make, and what right and known wrong answers give on them."""
 
 import functools
-import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from grader.check import judges, plain
-from grader.check.calls import Outcome
+from grader.check import judges
 from grader.check.errors import Unfit
 from grader.check.judges import Args, Judge
+from grader.sandbox import plain
+from grader.sandbox.calls import Outcome, until_stopped
+from grader.sandbox.probes import Request
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Trial:
 
     @functools.cached_property
     def encoded_args(self) -> Any:
-        return plain.encode(self.args)
+        return plain.encode(list(self.args), keep_containers=True)
 
     @functools.cached_property
     def size(self) -> int:
@@ -59,29 +60,24 @@ class Quiz:
     constant_passes: Callable[[], int] = int
 
     @functools.cached_property
-    def request(self) -> bytes:
-        """What the sandbox is told: the calls to make, and nothing that is expected of them."""
+    def request(self) -> Request:
         calls = [trial.encoded_args for trial in self.trials]
-        fields = {"name": self.name, "judge": judges.freeze(self.judge), "calls": calls}
-        return json.dumps(fields | {"forbidden": self.forbidden}).encode()
+        return Request(self.name, self.judge, calls, self.forbidden)
 
     def collect(self, call: Callable[[Trial], Outcome]) -> list[Outcome]:
-        """The outcome of each trial, up to one after which there is no point in going on."""
-        outcomes = []
-        for trial in self.trials:
-            outcomes.append(call(trial))
-            if outcomes[-1].ending in ("timeout", "crashed"):
-                break
-        return outcomes
+        return until_stopped(map(call, self.trials))
 
     def freeze(self) -> dict[str, Any]:
+        def encoded(*values: Any) -> Any:
+            return plain.encode(list(values), keep_containers=True)
+
         return {
             "judge": judges.freeze(self.judge),
             "needs": list(self.needs),
             "forbidden": self.forbidden,
-            "trials": [plain.encode([t.title, t.args, t.expected]) for t in self.trials],
+            "trials": [encoded(t.title, t.args, t.expected) for t in self.trials],
             "mistakes": [
-                [m.id, m.hint, [plain.encode(list(vars(o).values())) for o in m.observations]]
+                [m.id, m.hint, [encoded(*vars(o).values()) for o in m.observations]]
                 for m in self.mistakes()
             ],
         }

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.check.plain import Opaque
+from grader.sandbox.plain import Opaque
 
 MAX_SHOWN_ENTRIES = 48
 MAX_SHOWN_CHARACTERS = 900
@@ -20,9 +20,13 @@ def _show(value: Any, digits: int) -> str:
         if value.size > MAX_SHOWN_ENTRIES or not value.size:
             return f"<array of shape {value.shape}>"
         return _show(value.tolist(), digits)
-    if isinstance(value, list | tuple):
-        more = ", …" if len(value) > MAX_SHOWN_ENTRIES else ""
-        return f"[{', '.join(_show(item, digits) for item in value[:MAX_SHOWN_ENTRIES])}{more}]"
+    if isinstance(value, list | tuple | set) and value:
+        entries = sorted(value, key=repr) if isinstance(value, set) else value
+        inside = ", ".join(_show(item, digits) for item in entries[:MAX_SHOWN_ENTRIES])
+        inside += ", …" if len(value) > MAX_SHOWN_ENTRIES else ""
+        if isinstance(value, tuple):
+            return f"({inside}{',' * (len(value) == 1)})"
+        return f"[{inside}]" if isinstance(value, list) else f"{{{inside}}}"
     if isinstance(value, dict):
         items = list(value.items())[:MAX_SHOWN_ENTRIES]
         return "{" + ", ".join(f"{key!r}: {_show(item, digits)}" for key, item in items) + "}"
@@ -45,6 +49,8 @@ def describe(value: Any) -> str:
         return f"the number {show(value)}"
     if isinstance(value, list):
         return f"the sequence {show(value[:6])}" + (" and more" if len(value) > 6 else "")
+    if isinstance(value, tuple | set):
+        return f"a {type(value).__name__}"
     if isinstance(value, dict):
         return "a dictionary"
     return "a string" if isinstance(value, str) else "a sympy expression"

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from grader.check.calls import Outcome
 from grader.check.patterns import describe_pattern, is_constant
 from grader.check.quiz import Observation, Quiz, matching_mistakes, observe, value_fault
 from grader.check.text import show
+from grader.sandbox.calls import Outcome
 
 Status = Literal["correct", "partial", "wrong", "error", "timeout", "missing"]
 

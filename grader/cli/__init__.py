@@ -1,56 +1,5 @@
-"""The `ksvm` command. Each command imports what it needs, so that `--help` answers at once."""
+"""The `ksvm` command: arguments and messages."""
 
-import io
-import sys
+from grader.cli.app import main
 
-import click
-
-from grader.check.errors import UserError
-from grader.cli import authoring, export, grading, mark
-
-
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="kernelsvm-course")
-def ksvm() -> None:
-    """A course on the kernel trick that marks itself."""
-
-
-for command in (
-    grading.demo,
-    grading.grade,
-    grading.check,
-    mark.mark,
-    export.export,
-    export.gradescope,
-    authoring.build,
-    authoring.audit,
-    authoring.release,
-    authoring.solutions,
-):
-    ksvm.add_command(command)
-
-
-def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # It may not be able to encode a student's name.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        sys.exit(ksvm(standalone_mode=False))
-    except click.exceptions.NoArgsIsHelpError as error:
-        click.echo(error.format_message())
-    except click.ClickException as error:
-        _fail(error.format_message())
-    except UserError as error:
-        _fail(str(error))
-    except OSError as error:
-        _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
-    except UnicodeEncodeError as error:
-        _fail(f"File names here are {error.encoding}, too narrow for a name. Set PYTHONUTF8=1.")
-    except click.Abort:
-        _fail("Interrupted. Run the same command again to go on.", code=130)
-
-
-def _fail(message: str, code: int = 2) -> None:
-    from grader.check.printable import printable
-
-    click.echo(f"Error: {printable(message)}", err=True)
-    sys.exit(code)
+__all__ = ["main"]

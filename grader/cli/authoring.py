@@ -1,9 +1,16 @@
 """Commands for whoever edits the course and hands it out."""
 
+import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+from grader.cli.grading import FILE
+
+if TYPE_CHECKING:
+    from grader.course.folder import Course
 
 NAMES = click.argument("names", nargs=-1, metavar="[NAME]...")
 OUT = click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
@@ -14,11 +21,13 @@ OUT = click.option("--out", type=click.Path(file_okay=False, path_type=Path), re
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a file is stale.")
 def build(names: tuple[str, ...], check: bool) -> None:
     """Regenerate assignments/ and the public cases."""
-    from grader import build, course
+    from grader.authoring.build import build
 
-    stale = build.build(course.select(names), write=not check)
+    course = _course()
+    stale = build(course, names, write=not check)
     for path in stale:
-        click.echo(f"{'Stale' if check else 'Wrote'}: {path.relative_to(course.PACKAGE.parent)}")
+        verb = "Stale" if check else "Wrote" if path.exists() else "Removed"
+        click.echo(f"{verb}: {os.path.relpath(path, course.root)}")
     if check and stale:
         click.echo("Run `ksvm build`.")
         sys.exit(1)
@@ -30,13 +39,12 @@ def build(names: tuple[str, ...], check: bool) -> None:
 @click.option("--seeds", type=click.IntRange(1), default=3, help="Course seeds to try (3).")
 def audit(names: tuple[str, ...], seeds: int) -> None:
     """Measure the suites against known right and wrong answers."""
-    from grader import course
-    from grader.audit import audit_in_parallel
+    from grader.authoring.audit.auditor import audit_in_parallel
 
     row = "{:<26}{:>15}{:>16}{:>19}{:>19}{:>12}".format
     headings = ("refused/right", "accepted/wrong", "misnamed/mistakes", "surviving/mutants")
     problems = 0
-    for name, findings in audit_in_parallel(course.select(names), range(seeds)):
+    for name, findings in audit_in_parallel(_course().select(names), range(seeds)):
         click.secho(row(name, *headings, "equivalent"), bold=True)
         for found in findings:
             click.echo(
@@ -59,17 +67,24 @@ def audit(names: tuple[str, ...], seeds: int) -> None:
 @click.command()
 @NAMES
 @OUT
-def release(names: tuple[str, ...], out: Path) -> None:
+@click.option("--url", help="Where the zip will be hosted. The notebooks then fetch it themselves.")
+@click.option("--config", "config_file", type=FILE, help="Settings (./course.toml, if there).")
+def release(names: tuple[str, ...], out: Path, url: str | None, config_file: Path | None) -> None:
     """Write the student kit, and a zip of it."""
-    from grader import course
+    from grader.records.settings import load_config
 
-    assignments = course.select(names)
-    from grader.build import build
-    from grader.release import release
+    course = _course()
+    assignments, config = course.select(names), load_config(config_file, course)
+    from grader.authoring.build import outdated
+    from grader.authoring.release import release
 
-    if stale := build(assignments, write=False):
+    if stale := outdated(assignments):
         raise click.ClickException(f"{stale[0]} is out of date. Run `ksvm build` first.")
-    click.echo(f"Wrote the kit to {out}. Hand out {release(assignments, out)}")
+    archive = release(assignments, out, config, url)
+    advice = (
+        f"Put {archive} at {url}, and hand out the notebooks." if url else f"Hand out {archive}"
+    )
+    click.echo(f"Wrote the kit to {out}. {advice}")
 
 
 @click.command()
@@ -77,8 +92,13 @@ def release(names: tuple[str, ...], out: Path) -> None:
 @OUT
 def solutions(names: tuple[str, ...], out: Path) -> None:
     """Export the worked solutions as HTML."""
-    from grader import course
-    from grader.release.solutions import export_solution
+    from grader.authoring.solutions import export_solution
 
-    for assignment in course.select(names):
+    for assignment in _course().select(names):
         click.echo(f"Wrote {export_solution(assignment, out)}")
+
+
+def _course() -> "Course":
+    from grader.course.folder import Course
+
+    return Course.around(Path.cwd())

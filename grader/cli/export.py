@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from grader.check.printable import printable
 from grader.cli.grading import FILE
+from grader.common.text import printable
 
 
 @click.group()
@@ -45,19 +45,23 @@ def _add_lms_command(system: str, download: str) -> None:
         out_of: float | None,
         out: Path,
     ) -> None:
-        from grader import course, reports
+        from grader.common.files import write_atomically
+        from grader.course.names import resolve
+        from grader.desk.refresh import refresh
         from grader.exports import lms
-        from grader.gradebook import grades
-        from grader.store import Store, write_atomically
+        from grader.records.gradebook import grades
+        from grader.records.store import Store
+        from grader.reports.publish import feedback_path
 
         store = Store.existing(results)
-        assignment = course.resolve(assignment)
-        book = lms.Gradebook(system, gradebook, assignment, column, out_of)
+        known = store.run().outline
+        assignment = resolve(assignment, known)
+        book = lms.Gradebook(system, gradebook, assignment, column, out_of, known)
         feedback = out.with_name(f"{out.stem}_feedback.zip")
         with store.locked():
-            reports.publish(store)
+            refresh(store)
             filled = book.fill(lms.entries_for(grades(store), assignment))
-            pages = lms.feedback_zip(filled.feedback, lambda o: reports.feedback_path(store, o))
+            pages = lms.feedback_zip(filled.feedback, lambda o: feedback_path(store, o))
             write_atomically(feedback, pages)
             write_atomically(out, filled.content)
         _print_lists(filled.lists)
@@ -81,16 +85,16 @@ _add_lms_command("blackboard", "a Blackboard Grade Center download")
 )
 def to_nbgrader(results: Path, root: Path) -> None:
     """Write marks and comments into an nbgrader course."""
-    from grader import reports
-    from grader.gradebook import grades
-    from grader.store import Store
+    from grader.desk.refresh import refresh
+    from grader.records.gradebook import grades
+    from grader.records.store import Store
 
     store = Store.existing(results)
     from grader.exports.nbgrader import export_marks
 
     with store.locked():
-        reports.publish(store)
-        count, lists = export_marks(lambda: grades(store), root)
+        refresh(store)
+        count, lists = export_marks(lambda: grades(store), store.course(), root)
     _print_lists(lists)
     click.echo(printable(f"Wrote {count} submission{'s' * (count != 1)} into {root}."))
 
@@ -107,16 +111,19 @@ def to_nbgrader(results: Path, root: Path) -> None:
 )
 def gradescope(name: str, out: Path, config_file: Path | None, visibility: str) -> None:
     """Build a Gradescope autograder zip."""
-    from grader import course
-    from grader.config import load_config
+    from grader.common.files import write_atomically
+    from grader.course.folder import Course
     from grader.exports.gradescope.autograder import Settings
     from grader.exports.gradescope.package import autograder_zip
-    from grader.store import write_atomically
+    from grader.records.settings import load_config
 
+    course = Course.around(Path.cwd())
     settings = Settings(
-        assignment=course.resolve(name), config=load_config(config_file), visibility=visibility
+        assignment=course.assignment(name).handout.name,
+        config=load_config(config_file, course),
+        visibility=visibility,
     )
-    write_atomically(out, autograder_zip(settings))
+    write_atomically(out, autograder_zip(settings, course))
     click.echo(printable(f"Wrote {out}. It holds the solutions: upload it to Gradescope only."))
 
 

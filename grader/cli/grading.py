@@ -1,18 +1,21 @@
 """Commands that judge notebooks."""
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from grader.check.errors import UserError
-from grader.check.printable import printable
+from grader.common.errors import UserError
+from grader.common.text import printable
 
 if TYPE_CHECKING:
-    from grader.batch import Options, Report
-    from grader.config import Config
+    from grader.course.folder import Course
+    from grader.grading.batch import Options, Progress, Report
+    from grader.records.settings import Config
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -51,15 +54,19 @@ def grade(
     """Grade a notebook, a folder or a zip."""
     from dataclasses import replace
 
-    from grader.batch import Options
-    from grader.config import load_config
+    from grader.course.folder import BUNDLED, Course
+    from grader.grading.batch import Options
+    from grader.records.settings import load_config
+    from grader.records.store import Store
 
-    config = load_config(config_file)
+    course = Course.around(config_file.parent) if config_file else BUNDLED
+    course = Store(out).course() if course.is_bundled else course
+    config = load_config(config_file, course)
     if timeout is not None:
         if not timeout > 0:
             raise UserError("--timeout must be a number of seconds.")
         config = config.model_copy(update={"limits": replace(config.limits, timeout=timeout)})
-    _grade(path, out, config, Options(jobs, scheduler, force, require_confinement))
+    _grade(course, path, out, config, Options(jobs, scheduler, force, require_confinement))
 
 
 @click.command()
@@ -68,50 +75,65 @@ def grade(
 @click.option("--assignment", "names", multiple=True, metavar="NAME", help="May be repeated.")
 def demo(out: Path, students: int, names: tuple[str, ...]) -> None:
     """Make a synthetic class and grade it."""
-    from grader import course
-    from grader.batch import Options
-    from grader.config import Config
-    from grader.demo import make_class
-    from grader.store import Store
+    from grader.authoring.demo import make_class
+    from grader.course.folder import Course
+    from grader.grading.batch import Options
+    from grader.records.settings import Config
+    from grader.records.store import Store
 
     folder = out / "synthetic_class"
     if Store(out).has_run() and not folder.is_dir():
         raise UserError(f"{out} holds a real class's results. Choose another --out.")
-    make_class(folder, course.select(names or _DEMO_ASSIGNMENTS), students)
+    course = Course.around(Path.cwd())
+    course.require_built()
+    usual = _DEMO_ASSIGNMENTS if course.is_bundled else course.names[:3]
+    make_class(folder, course.select(names or usual), students)
     click.echo(f"Wrote a synthetic class of {students} to {folder}")
-    _grade(folder, out, Config(), Options(_cores()))
+    _grade(course, folder, out, Config(), Options(_cores()))
 
 
 @click.command()
 @click.argument("notebook", type=FILE)
 def check(notebook: Path) -> None:
     """Run a notebook's public checks; exit 0 only if all pass."""
-    from grader import course
-    from grader.check.__main__ import check_notebook
+    from grader.check.saved import check_notebook
+    from grader.course.folder import Course
 
-    sys.exit(0 if check_notebook(notebook, [course.ROOT, course.REFERENCE]) else 1)
+    course = Course.around(Path.cwd())
+    sys.exit(0 if check_notebook(notebook, course.handouts, course.secrets) else 1)
 
 
-def _grade(path: Path, out: Path, config: "Config", options: "Options") -> None:
-    from grader.batch import grade_class
+def _grade(course: "Course", path: Path, out: Path, config: "Config", options: "Options") -> None:
+    from grader.desk.refresh import refresh
+    from grader.desk.sheet.reading import read_back
+    from grader.grading.batch import grade_class
+    from grader.intake.download import open_class
+    from grader.records.store import Store
 
-    if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.progress import MofNCompleteColumn, Progress
-
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task("Grading", total=None)
-
-            def progress(done: int, total: int) -> None:
-                bar.update(task, completed=done, total=total)
-
-            report = grade_class(path, out, config, options, progress)
-    else:
-        report = grade_class(path, out, config, options)
-    for line in _account(report):
+    store = Store(out)
+    with open_class(path, course, config, exclude=out) as intake, store.locked():
+        if store.has_run():  # Now, while each mark still lies beside the answer that it was for.
+            read_back(store)
+        with _progress_bar() as progress:
+            report = grade_class(intake, store, config, options, progress)
+        summary = refresh(store)
+    for line in (*_account(report), *(f"! {sentence}" for sentence in summary.attention)):
         click.echo(printable(line))
     click.echo(printable(f"Open {out.resolve() / 'report.html'}"))
+
+
+@contextlib.contextmanager
+def _progress_bar() -> Iterator["Progress"]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Grading", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def _account(report: "Report") -> list[str]:
@@ -126,7 +148,7 @@ def _account(report: "Report") -> list[str]:
         ]
         if len(report.moves) > _MOST_LISTED:
             lines.append(f"  and {len(report.moves) - _MOST_LISTED} more, in the report")
-    return [*lines, *(f"! {sentence}" for sentence in report.summary.attention)]
+    return lines
 
 
 def _score(score: float | None) -> str:

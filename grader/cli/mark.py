@@ -12,13 +12,13 @@ import click
 )
 def mark(folder: Path, sheet: Path | None) -> None:
     """Take in the marks entered in DIR/marking.csv, or in a copy of it, and update the reports."""
-    from grader.check.printable import printable
-    from grader.reports import publish
-    from grader.store import Store
+    from grader.common.text import printable
+    from grader.desk.refresh import refresh
+    from grader.records.store import Store
 
     store = Store.existing(folder)
     with store.locked():
-        summary = publish(store, sheet)
+        summary = refresh(store, sheet)
     for sentence in summary.attention:
         click.echo(printable(sentence))
     click.echo(f"The marks and reports are up to date. Open {folder / 'report.html'}")

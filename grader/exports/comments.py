@@ -1,7 +1,7 @@
 """One exercise's feedback as plain text, for systems that take no page."""
 
-from grader.check.printable import printable
-from grader.gradebook import Line
+from grader.common.text import printable
+from grader.records.lines import Line
 
 
 def comment_on(line: Line) -> str:

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from grader.check.errors import UserError
+from grader.common.errors import UserError
+from grader.common.files import file_stem
+from grader.common.tables import Table
 from grader.exports.lms_column import choose_column, decimal_mark, maximum_of, number
 from grader.exports.lms_formats import READERS, Person
-from grader.exports.lms_table import Table
-from grader.gradebook import Grade
-from grader.results import Origin, Student
-from grader.store import file_stem
+from grader.records.gradebook import Grade
+from grader.records.origin import Origin, Student
 
 _EXCUSED = ("ex", "excused", "exempt", "n/a")
 
@@ -61,13 +61,19 @@ def entries_for(grades: Iterable[Grade], assignment: str) -> list[Entry]:
 
 class Gradebook:
     def __init__(
-        self, system: str, path: Path, assignment: str, column: str | None, out_of: float | None
+        self,
+        system: str,
+        path: Path,
+        assignment: str,
+        column: str | None,
+        out_of: float | None,
+        known: Iterable[str] = (),
     ) -> None:
         self.system, self.path = system, path
         try:
             self.table = Table(path)
             sheet = READERS[system](self.table.rows, column)
-            self.column = choose_column(sheet.columns, assignment, column)
+            self.column = choose_column(sheet.columns, assignment, column, known)
             self.mark = decimal_mark(self.table, self.column)
             if self.column.maximum and not out_of:
                 out_of = maximum_of(self.column, self.mark)

@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
-from grader import course
-from grader.check.errors import UserError
+from grader.common.errors import UserError
+from grader.common.tables import Table
+from grader.course.names import words_of
 from grader.exports.lms_formats import NUMBER, Column
-from grader.exports.lms_table import Table
 
 
-def choose_column(columns: list[Column], assignment: str, wanted: str | None) -> Column:
+def choose_column(
+    columns: list[Column], assignment: str, wanted: str | None, known: Iterable[str]
+) -> Column:
     if not columns:
         raise UserError("it has no assignment column. Add one in the LMS and download it again.")
     if wanted:
@@ -18,7 +21,7 @@ def choose_column(columns: list[Column], assignment: str, wanted: str | None) ->
         fault = f"{len(found) or 'no'} columns are called {wanted!r}"
     else:
         found = [column for column in columns if _names(column, assignment)]
-        if len(columns) == 1 and not any(_names(columns[0], name) for name in course.names()):
+        if len(columns) == 1 and not any(_names(columns[0], name) for name in known):
             found = columns
         fault = f"it is not clear which column is for {assignment}"
     if len(found) != 1:
@@ -55,7 +58,7 @@ def number(text: str, mark: str) -> float | None:
 
 
 def _names(column: Column, assignment: str) -> bool:
-    return _words(assignment.partition("_")[2]) in _words(column.title)
+    return _words(words_of(assignment)) in _words(column.title)
 
 
 def _words(text: str) -> str:

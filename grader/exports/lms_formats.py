@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from grader.check.errors import UserError
+from grader.common.errors import UserError
 
 Rows = list[list[str]]
 

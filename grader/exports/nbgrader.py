@@ -14,12 +14,14 @@ from nbgrader.coursedir import CourseDirectory
 from sqlalchemy.exc import SQLAlchemyError
 from traitlets.config import Config, PyFileConfigLoader
 
-from grader import course
-from grader.check.errors import UserError
+from grader.common.errors import UserError
+from grader.common.files import file_stem, write_atomically
+from grader.course.assignment import filled_in
+from grader.course.folder import Course
 from grader.exports.comments import comment_on
-from grader.gradebook import Grade, answer_digest
-from grader.results import Student
-from grader.store import file_stem, write_atomically
+from grader.records.gradebook import Grade
+from grader.records.lines import answer_digest
+from grader.records.origin import Student
 
 Lists = dict[str, list[str]]
 """Whom the instructor should look at, under the reason."""
@@ -32,13 +34,15 @@ _REBUILT = (
 )
 
 
-def export_marks(grades: Callable[[], Iterable[Grade]], root: Path) -> tuple[int, Lists]:
+def export_marks(
+    grades: Callable[[], Iterable[Grade]], course: Course, root: Path
+) -> tuple[int, Lists]:
     """Return how many submissions were written, and who needs attention."""
     folders = _course_directory(root)
     names = {grade.origin.assignment for grade in grades() if grade.lines}
     try:
-        with _open_gradebook(folders, names) as gradebook:
-            export = _Export(folders, gradebook)
+        with _open_gradebook(folders, course, names) as gradebook:
+            export = _Export(folders, course, gradebook)
             return sum(map(export.add, grades())), export.lists
     except (SQLAlchemyError, api.InvalidEntry) as error:
         raise UserError(f"nbgrader's gradebook: {str(error).splitlines()[0]}") from None
@@ -56,7 +60,7 @@ def _course_directory(root: Path) -> CourseDirectory:
     return CourseDirectory(config=settings)
 
 
-def _open_gradebook(folders: CourseDirectory, names: set[str]) -> api.Gradebook:
+def _open_gradebook(folders: CourseDirectory, course: Course, names: set[str]) -> api.Gradebook:
     """Refuse, before anything is written, one that lacks an assignment or an exercise."""
     database = folders.db_url.removeprefix("sqlite:///")
     gradebook = None
@@ -76,8 +80,8 @@ def _open_gradebook(folders: CourseDirectory, names: set[str]) -> api.Gradebook:
 
 
 class _Export:
-    def __init__(self, folders: CourseDirectory, gradebook: api.Gradebook) -> None:
-        self._folders, self._gradebook = folders, gradebook
+    def __init__(self, folders: CourseDirectory, course: Course, gradebook: api.Gradebook) -> None:
+        self._folders, self._course, self._gradebook = folders, course, gradebook
         self._known = {s.lms_user_id: s.id for s in gradebook.students if s.lms_user_id}
         self._ids = {student.id for student in gradebook.students}
         self.lists: Lists = defaultdict(list)
@@ -92,7 +96,7 @@ class _Export:
         student = self._enrol(origin.student)
         submitted = self._notebook(self._folders.submitted_directory, student, name)
         autograded = self._notebook(self._folders.autograded_directory, student, name)
-        seen, rebuilt = _digests(autograded), json.dumps(_rebuilt(grade), indent=1)
+        seen, rebuilt = _digests(autograded), json.dumps(_rebuilt(grade, self._course), indent=1)
 
         # Formgrader lists a student who has both folders, with the timestamp in its database.
         if not submitted.parent.exists() or _digests(submitted):
@@ -114,7 +118,7 @@ class _Export:
         lines = {line.mark.exercise: line for line in grade.lines}
         comments = {comment.name: comment for comment in notebook.comments}
         cells = {cell.name: cell for cell in notebook.grades}
-        for task in course.assignment(grade.origin.assignment).tasks.values():
+        for task in self._course.assignment(grade.origin.assignment).tasks.values():
             cell, line = cells[task.graded_cell], lines.get(task.name)
             # Points that course.toml changes or drops have to change here too.
             cell.cell.max_score = line.max_score if line else 0.0
@@ -148,11 +152,11 @@ class _Export:
         return Path(self._folders.format_path(step, student, name), f"{name}.ipynb")
 
 
-def _rebuilt(grade: Grade) -> dict[str, Any]:
+def _rebuilt(grade: Grade, course: Course) -> dict[str, Any]:
     """Formgrader needs the cells and metadata as handed out, which a submission may have lost."""
     marks = {mark.exercise: mark for mark in grade.result.marks}
     answers = {name: mark.answer for name, mark in marks.items() if mark.answer}
-    notebook = course.filled_in(course.assignment(grade.origin.assignment), answers)
+    notebook = filled_in(course.assignment(grade.origin.assignment), answers)
     for cell in notebook["cells"]:
         mark = marks.get(cell["metadata"].get("nbgrader", {}).get("grade_id"))
         if mark and mark.has_png:

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from grader.check.errors import UserError
+from grader.common.errors import UserError
 
 FAULT_LOG = "ksvm-faults.log"
 
@@ -36,8 +36,8 @@ def mark(exercise: str) -> float | None:
 def _marks(folder: Path) -> dict[str, tuple[float, str]]:
     """By `ksvm grade` on the file, so that nothing that ran in this kernel has a say."""
     from grader.exports.comments import comment_on
-    from grader.gradebook import grade_of
-    from grader.store import Store
+    from grader.records.gradebook import grade_of
+    from grader.records.store import Store
 
     notebook = folder / f"{folder.name}.ipynb"
     with tempfile.TemporaryDirectory() as out:

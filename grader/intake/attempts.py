@@ -3,14 +3,15 @@
 import json
 import unicodedata
 
-from grader.check.printable import printable
-from grader.config import Config, for_student
+from grader.check.handout import Handouts
+from grader.common.text import printable
 from grader.intake.candidates import Candidate, Kind, OverLimit, Reader, named_in
 from grader.intake.files import stem
 from grader.intake.layout import REPEAT, listing
 from grader.intake.lms import Upload
 from grader.intake.submission import Submission
-from grader.results import Origin
+from grader.records.origin import Origin
+from grader.records.settings import Config, for_student
 
 _WHY_NOT = {
     Kind.UNTOUCHED: "Nothing in it has been filled in.",
@@ -18,20 +19,20 @@ _WHY_NOT = {
 }
 
 
-def submissions_of(uploads: list[Upload], config: Config) -> list[Submission]:
+def submissions_of(uploads: list[Upload], handouts: Handouts, config: Config) -> list[Submission]:
     """One for each assignment. One with no assignment stands for files that give no clue."""
-    reader = Reader()
+    reader = Reader(handouts)
     try:
         found = [candidate for upload in uploads for candidate in reader.read(upload)]
     except OverLimit as error:
-        return [_refusal(uploads[-1], str(error))]
+        return [_refusal(uploads[-1], handouts, str(error))]
     if not found:
-        return [_refusal(uploads[-1], "No file was handed in.")]
+        return [_refusal(uploads[-1], handouts, "No file was handed in.")]
 
     groups: dict[str, list[Candidate]] = {}
     aside = []
     for candidate in found:
-        if _stands_alone(candidate, found):
+        if _stands_alone(candidate, found, handouts):
             groups.setdefault(_assignment(candidate, found), []).append(candidate)
         elif candidate.kind != Kind.OTHER_FILE:
             aside.append(candidate)
@@ -45,7 +46,7 @@ def submissions_of(uploads: list[Upload], config: Config) -> list[Submission]:
     return chosen + ([_choose("", clueless, config, [])] if clueless else [])
 
 
-def _stands_alone(candidate: Candidate, found: list[Candidate]) -> bool:
+def _stands_alone(candidate: Candidate, found: list[Candidate], handouts: Handouts) -> bool:
     """Whether the file is reason enough for a submission, given what lies beside it."""
     if candidate.kind in (Kind.WORKED, Kind.DAMAGED):
         return True
@@ -55,7 +56,7 @@ def _stands_alone(candidate: Candidate, found: list[Candidate]) -> bool:
             other.bundle == candidate.bundle and other.kind >= Kind.FRAGMENT for other in found
         )
     if candidate.kind == Kind.FRAGMENT:
-        is_named_so = named_in(candidate.parts) == candidate.assignment
+        is_named_so = named_in(candidate.parts, handouts) == candidate.assignment
         return is_named_so or all(other.kind < Kind.WORKED for other in found)
     if candidate.bundle is None and candidate.assignment in candidate.parts[1:-1]:
         return True
@@ -162,10 +163,10 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _refusal(upload: Upload, problem: str) -> Submission:
+def _refusal(upload: Upload, handouts: Handouts, problem: str) -> Submission:
     file = upload.files[0] if upload.files else None
     parts, label = (file.parts, file.label) if file else ((), "")
-    candidate = Candidate(upload, parts, label, Kind.DAMAGED, named_in(parts))
+    candidate = Candidate(upload, parts, label, Kind.DAMAGED, named_in(parts, handouts))
     return _submission(candidate.assignment, candidate, [], problem)
 
 

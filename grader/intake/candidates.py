@@ -6,15 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
-from grader.check.errors import Unreadable
-from grader.check.handout import Handout, handouts
-from grader.check.notebook import (
-    MAX_NOTEBOOK_BYTES,
-    Notebook,
-    is_untouched,
-    read_notebook,
-    recognise,
-)
+from grader.check.handout import Handout, Handouts, squeezed
+from grader.check.recognition import Ambiguous, is_untouched, recognise
+from grader.common.errors import Unreadable
+from grader.common.notebook import MAX_NOTEBOOK_BYTES, Notebook, read_notebook
+from grader.course.names import words_of
 from grader.intake.files import MB, STUDENT_ZIP, File, zip_files
 from grader.intake.lms import Upload, is_work
 
@@ -56,7 +52,8 @@ class OverLimit(Exception):
 class Reader:
     """Counts one student's files against the limits."""
 
-    def __init__(self) -> None:
+    def __init__(self, handouts: Handouts) -> None:
+        self.handouts = handouts
         self.bytes = self.files = 0
 
     def read(self, upload: Upload) -> Iterator[Candidate]:
@@ -80,13 +77,17 @@ class Reader:
                 data = file.read(MAX_NOTEBOOK_BYTES)
                 cells = read_notebook(data)
                 kind, data = Kind.UNRELATED, b""
-                handout = recognise(cells)
+                handout = recognise(cells, self.handouts, named_in(file.parts, self.handouts))
                 kind, assignment, notebook = _kind(cells, handout), handout.name, cells
             except Unreadable as error:
-                assignment, problem = _named_in_remains(data) or named_in(file.parts), str(error)
+                kind = Kind.DAMAGED if isinstance(error, Ambiguous) else kind
+                assignment, problem = self._guess(data, file), str(error)
             yield Candidate(
                 upload, file.parts, file.label, kind, assignment, notebook, problem, bundle
             )
+
+    def _guess(self, data: bytes, file: File) -> str:
+        return _named_in_remains(data, self.handouts) or named_in(file.parts, self.handouts)
 
     def _charge(self, files: list[File]) -> None:
         """Before any is read. A file that is too large by itself is refused unread."""
@@ -100,11 +101,13 @@ class Reader:
             raise OverLimit(f"The files unpack to more than {MAX_UNPACKED_BYTES // MB} MB.")
 
 
-def named_in(parts: Iterable[str]) -> str:
+def named_in(parts: Iterable[str], names: Iterable[str]) -> str:
     """The assignment that a path names, if any. Folders go first, as the instructor names those."""
     for part in parts:
         words = re.sub(r"[\W_]+", "_", f"_{part.lower()}_")
-        named = [name for name in handouts() if f"_{name.partition('_')[2]}_" in words]
+        named = [name for name in names if f"_{words_of(name).replace('-', '_')}_" in words]
+        # A path with `rbf_reach_resit` does not name `rbf_reach` as well.
+        named = [a for a in named if not any(a != b and words_of(a) in b.lower() for b in named)]
         if len(named) == 1:
             return named[0]
     return ""
@@ -120,17 +123,19 @@ def _unzip(file: File, nesting: int) -> list[File]:
 def _kind(notebook: Notebook, handout: Handout) -> Kind:
     if is_untouched(notebook, handout):
         return Kind.UNTOUCHED
-    sources = {cell.source.strip() for cell in notebook if cell.is_code}
+    sources = {squeezed(cell.source) for cell in notebook if cell.is_code}
     code = "\n".join(sources)
-    if 2 * sum(name in code for name in handout.stubs) > len(handout.stubs):
-        return Kind.WORKED
-    demos = sum(demo.strip() in sources for demo in handout.demos)
-    return Kind.WORKED if 2 * demos > len(handout.demos) else Kind.FRAGMENT
+    for version in handout.versions:
+        if 2 * sum(name in code for name in version.stubs) > len(version.stubs):
+            return Kind.WORKED
+        if 2 * sum(squeezed(demo) in sources for demo in version.demos) > len(version.demos):
+            return Kind.WORKED
+    return Kind.FRAGMENT
 
 
-def _named_in_remains(data: bytes) -> str:
+def _named_in_remains(data: bytes, handouts: Handouts) -> str:
     """The assignment whose exercises a damaged notebook still defines."""
     defined = {name.decode() for name in re.findall(rb"def (\w+)\(", data[: 5 * MB])}
-    found = {name: len(defined & handout.stubs.keys()) for name, handout in handouts().items()}
+    found = {name: len(defined & handout.stubs.keys()) for name, handout in handouts.items()}
     best = [name for name, count in found.items() if count == max(1, *found.values())]
     return best[0] if len(best) == 1 else ""

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from grader.check.errors import Unreadable
-from grader.check.printable import printable
+from grader.common.errors import Unreadable
+from grader.common.text import printable
 
 MB = 2**20
 MAX_FOLDER_DEPTH = 30

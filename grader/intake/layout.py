@@ -1,16 +1,16 @@
 """Share out the files of a class among its students, going by their paths."""
 
 import re
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
-from grader.check.errors import Unreadable, UserError
-from grader.check.handout import handouts
-from grader.check.printable import printable
-from grader.course import KIT_NAME
+from grader.common.errors import Unreadable, UserError
+from grader.common.text import fold, printable
+from grader.course.folder import KIT_NAME
 from grader.intake.files import CLASS_ZIP, STUDENT_ZIP, File, by_child, stem, zip_files
 from grader.intake.lms import Claims, Upload, is_work, parse_time, read_download, read_note
-from grader.results import Student
+from grader.records.origin import Student
 
 REPEAT = re.compile(r"(?: ?\((\d{1,3})\)|-(\d{1,2}))$")
 """What browsers and Canvas add to the name of a file that they have seen before."""
@@ -23,6 +23,7 @@ _WRONG_FORMAT = re.compile(r"\.(pdf|py|html?|docx?|rar|7z|tar|t?gz)$", re.IGNORE
 class Roll:
     stack: ExitStack
     """Keeps the class's zips open."""
+    assignments: Sequence[str]
     uploads: list[Upload] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -30,10 +31,10 @@ class Roll:
         """A zip given by name: a class, or else one student's own."""
         stream = self.stack.enter_context(file.open(CLASS_ZIP.size))
         files = zip_files(stream, (), CLASS_ZIP)
-        depth = _below_wrappers(files, 0, stem(file.parts[-1]))
+        depth = self._below_wrappers(files, 0, stem(file.parts[-1]))
         names = _holding_work(files, depth)
         is_kit = [REPEAT.sub("", name) for name in names] == [KIT_NAME]
-        if depth == 0 and names and (is_kit or all(map(_is_assignment, names))):
+        if depth == 0 and names and (is_kit or all(map(self._is_assignment, names))):
             self._add_student(stem(file.parts[-1]), [file])
         else:
             self.add_folder(files, depth)
@@ -102,7 +103,7 @@ class Roll:
             return False
         name = files[0].parts[depth - 1]
         is_named_so = bool(_CLASS_NAME.fullmatch(name))
-        inner = _below_wrappers(files, depth, stem(name))
+        inner = self._below_wrappers(files, depth, stem(name))
         claims = read_download(files, inner)
         students = {u.student.id: u.student.lms for uploads in claims.values() for u in uploads}
         # One name that fits Canvas's loose pattern is no reason to overrule a folder's name.
@@ -111,8 +112,10 @@ class Roll:
             self._add_download(claims, files, inner)
             return True
         names = _holding_work(files, inner)
-        is_nbgrader = any(_is_assignment(part) for f in files for part in f.parts[inner + 1 : -1])
-        has_students = len(names) > 1 and not any(map(_is_assignment, names))
+        is_nbgrader = any(
+            self._is_assignment(part) for f in files for part in f.parts[inner + 1 : -1]
+        )
+        has_students = len(names) > 1 and not any(map(self._is_assignment, names))
         if is_named_so or (alone and has_students and (zipped or is_nbgrader)):
             self.add_folder(files, inner if zipped or has_students else depth)
             return True
@@ -131,6 +134,30 @@ class Roll:
         if files:
             self.uploads.append(Upload(student, files))
 
+    def _below_wrappers(self, files: list[File], depth: int, zip_name: str) -> int:
+        """The depth of the students, below any lone folders that only wrap them."""
+        while len(children := by_child(files, depth)) == 1 and not read_download(files, depth):
+            (name,) = children
+            inside = _holding_work(files, depth + 1)
+            if any(len(file.parts) == depth + 1 for file in files):
+                break
+            if not read_download(files, depth + 1):
+                is_lone_file = len(inside) == 1 and all(
+                    len(file.parts) == depth + 2 for file in files if is_work(file)
+                )
+                is_wrapper = name == zip_name or _CLASS_NAME.fullmatch(name)
+                if (
+                    not inside
+                    or all(map(self._is_assignment, inside))
+                    or (is_lone_file and not is_wrapper)
+                ):
+                    break
+            depth += 1
+        return depth
+
+    def _is_assignment(self, name: str) -> bool:
+        return fold(REPEAT.sub("", stem(name))) in map(fold, self.assignments)
+
     def _note_strays(self, names: list[str]) -> None:
         if names := [name for name in names if name and name != "course.toml"]:
             self._note(f"Ignored, as no student's work: {listing(names)}.")
@@ -144,27 +171,5 @@ def listing(names: list[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + rest
 
 
-def _below_wrappers(files: list[File], depth: int, zip_name: str) -> int:
-    """The depth of the students, below any lone folders that only wrap them."""
-    while len(children := by_child(files, depth)) == 1 and not read_download(files, depth):
-        (name,) = children
-        inside = _holding_work(files, depth + 1)
-        if any(len(file.parts) == depth + 1 for file in files):
-            break
-        if not read_download(files, depth + 1):
-            is_lone_file = len(inside) == 1 and all(
-                len(file.parts) == depth + 2 for file in files if is_work(file)
-            )
-            is_wrapper = name == zip_name or _CLASS_NAME.fullmatch(name)
-            if not inside or all(map(_is_assignment, inside)) or (is_lone_file and not is_wrapper):
-                break
-        depth += 1
-    return depth
-
-
 def _holding_work(files: list[File], depth: int) -> list[str]:
     return list(by_child(filter(is_work, files), depth))
-
-
-def _is_assignment(name: str) -> bool:
-    return REPEAT.sub("", stem(name)).lower() in handouts()

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from grader.check.errors import Unreadable, UserError
+from grader.common.errors import Unreadable, UserError
 from grader.intake.files import MB, File, by_child, stem
-from grader.results import Student
+from grader.records.origin import Student
 
 _CANVAS = re.compile(
     r"(?P<prefix>(?:(?P<anonymous_late>LATE_)?(?P<anonymous>anon_[A-Za-z0-9]{5})"

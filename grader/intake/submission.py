@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from grader.check.notebook import Notebook
-from grader.results import Origin
+from grader.common.notebook import Notebook
+from grader.records.origin import Origin
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 _SENTENCES_A_TOPIC = 3
 
 
-class Person(NamedTuple):
+class Link(NamedTuple):
     """One submission, as the class page links to it."""
 
     label: str
@@ -21,10 +21,10 @@ class Topic:
     many: str
     advice: str
     urgent: bool = True
-    findings: dict[str, list[Person]] = field(default_factory=lambda: defaultdict(list))
+    findings: dict[str, list[Link]] = field(default_factory=lambda: defaultdict(list))
     count: int = 0
 
-    def add(self, finding: str, person: Person | None = None) -> None:
+    def add(self, finding: str, person: Link | None = None) -> None:
         self.findings[finding].extend([person] if person else [])
         self.count += 1
 
@@ -113,7 +113,7 @@ def _first(sentences: list[str]) -> list[str]:
     return [*sentences[:_SENTENCES_A_TOPIC], f"and {rest} more, in the report"]
 
 
-def _brief(finding: str, people: list[Person]) -> str:
+def _brief(finding: str, people: list[Link]) -> str:
     if people:
         others = f" and {len(people) - 1} more" if people[1:] else ""
         finding = f"{people[0].label}{others}: {finding}"

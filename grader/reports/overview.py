@@ -7,18 +7,19 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import quote
 
-from grader.config import fold
-from grader.gradebook import Grade, Line
-from grader.reports.attention import Attention, Person
-from grader.results import HumanMark
-from grader.sheet.cells import number
-from grader.store import Run
+from grader.common.numbers import number
+from grader.common.text import fold
+from grader.records.gradebook import Grade
+from grader.records.lines import Line
+from grader.records.marks import HumanMark
+from grader.records.store import Run
+from grader.reports.attention import Attention, Link
 
 BANDS = 10
 
 
 class Row(NamedTuple):
-    person: Person
+    person: Link
     score: float | None
     """The total or, while that is open, what it comes to so far."""
     state: str
@@ -27,15 +28,15 @@ class Row(NamedTuple):
 
 
 @dataclass
-class Mistake:
+class MistakeCount:
     exercise: str
     id: str
     hint: str
-    people: list[Person] = field(default_factory=list)
+    people: list[Link] = field(default_factory=list)
 
 
 @dataclass
-class Exercise:
+class ExerciseCount:
     max_score: float
     outcomes: Counter[str] = field(default_factory=Counter)
     earned: float = 0.0
@@ -70,19 +71,19 @@ class Section:
     title: str = ""
     max_score: float = 0.0
     rows: list[Row] = field(default_factory=list)
-    exercises: dict[str, Exercise] = field(default_factory=dict)
-    mistakes: dict[tuple[str, str], Mistake] = field(default_factory=dict)
+    exercises: dict[str, ExerciseCount] = field(default_factory=dict)
+    mistakes: dict[tuple[str, str], MistakeCount] = field(default_factory=dict)
 
-    def add(self, grade: Grade, person: Person) -> None:
+    def add(self, grade: Grade, person: Link) -> None:
         self.title = self.title or grade.result.title
         self.max_score = max(self.max_score, grade.max_score)
         for line in grade.lines:
             name, diagnosis = key = line.mark.exercise, line.mark.diagnosis
             if name not in self.exercises:
-                self.exercises[name] = Exercise(line.max_score)
+                self.exercises[name] = ExerciseCount(line.max_score)
             self.exercises[name].add(line)
             if diagnosis:
-                mistake = Mistake(name, diagnosis, line.mark.hint or line.mark.problem)
+                mistake = MistakeCount(name, diagnosis, line.mark.hint or line.mark.problem)
                 self.mistakes.setdefault(key, mistake).people.append(person)
         scored = any(line.score is not None for line in grade.lines)
         lost = (x.mark.exercise for x in grade.lines if outcome(x) not in ("full", "open"))
@@ -110,7 +111,7 @@ class Section:
         return [counts[band] for band in range(BANDS)]
 
     @property
-    def commonest(self) -> list[Mistake]:
+    def commonest(self) -> list[MistakeCount]:
         return sorted(self.mistakes.values(), key=lambda m: (-len(m.people), m.exercise, m.id))
 
 
@@ -120,7 +121,7 @@ class Overview:
         self.attention = Attention()
         self.sections: dict[str, Section] = defaultdict(Section)
         self.submissions = self.ungraded = 0
-        self._people: dict[tuple[str, str], Person] = {}
+        self._people: dict[tuple[str, str], Link] = {}
         self._matches: dict[tuple[str, str], int] = {
             (assignment, fold(name)): 0 for assignment, _, name in self._configured_names()
         }
@@ -135,7 +136,7 @@ class Overview:
     def add(self, grade: Grade, page: str) -> None:
         student, assignment = grade.origin.student, grade.origin.assignment
         named = not student.id.startswith(student.name)
-        person = Person(f"{student.name} ({student.id})" if named else student.id, quote(page))
+        person = Link(f"{student.name} ({student.id})" if named else student.id, quote(page))
         self._people[student.id, assignment] = person
         self.sections[assignment].add(grade, person)
         self.submissions += 1
@@ -154,10 +155,10 @@ class Overview:
             attention.run.add(note)
         for move in self.run.moves:
             before, after = (number(score) or "no mark" for score in (move.before, move.after))
-            person = self._people.get((move.student, move.assignment), Person(move.student, ""))
+            person = self._people.get((move.student, move.assignment), Link(move.student, ""))
             attention.moved.add(f"`{move.exercise}`: {before} → {after}", person)
         for student, assignment, exercise in sorted(self._unused):
-            person = self._people.get((student, assignment), Person(student, ""))
+            person = self._people.get((student, assignment), Link(student, ""))
             attention.idle.add(f"`{exercise}` in {assignment}", person)
         for assignment, table, name in self._configured_names():
             matches = self._matches[assignment, fold(name)]
@@ -168,7 +169,7 @@ class Overview:
             section.rows.sort(key=lambda row: fold(row.person.label))
         self.sections = dict(sorted(self.sections.items(), key=lambda s: (not s[0], s[0])))
 
-    def _note(self, grade: Grade, person: Person) -> None:
+    def _note(self, grade: Grade, person: Link) -> None:
         attention, result = self.attention, grade.result
         if not result.marks:
             # Without the file's name, which the feedback page gives, equal causes are one item.

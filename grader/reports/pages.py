@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from grader.gradebook import Grade
-from grader.reports.attention import Person
+from grader.common.numbers import number
+from grader.common.text import clean
+from grader.records.gradebook import Grade
+from grader.reports.attention import Link
 from grader.reports.overview import Overview, outcome
-from grader.sheet.cells import clean, number
 
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 
@@ -30,7 +31,7 @@ def _prose(text: str) -> Markup:
     return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(text))))
 
 
-def _link(person: Person) -> Markup:
+def _link(person: Link) -> Markup:
     label = escape(person.label)
     page = escape(person.page)
     return Markup(f'<a href="{page}">{label}</a>' if page else f"<span>{label}</span>")

@@ -1,7 +1,8 @@
 """The rows of scores.csv and totals.csv."""
 
-from grader.gradebook import Grade
-from grader.sheet.cells import guard, number
+from grader.common.cells import guard
+from grader.common.numbers import number
+from grader.records.gradebook import Grade
 
 SCORE_COLUMNS = ("student", "assignment", "exercise", "score", "max_score", "status", "diagnosis")
 TOTAL_COLUMNS = (

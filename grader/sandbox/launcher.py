@@ -36,9 +36,11 @@ class Launcher:
         self.forks = sys.platform == "linux" and "fresh" not in options
         self._folder = Path(tempfile.mkdtemp(prefix="ksvm-"))
         package = Path(__file__).resolve().parents[1]
+        hidden = [str(path.resolve()) for path in (package, self._folder, *secrets)]
+        importable = [os.path.realpath(folder) for folder in sys.path if folder]
         self._settings = {
-            "path": [*(os.path.abspath(p) for p in sys.path if p), str(package.parent)],
-            "secrets": [str(path.resolve()) for path in (package, self._folder, *secrets)],
+            "path": [*(p for p in importable if p not in hidden), str(package.parent)],
+            "secrets": hidden,
             "confine": "unconfined" not in options,
             "folder": str(self._folder),
         }

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 COURSE_ONLY = re.compile(r"kernelsvm|grader\.(?!check)")
+INSIDE = "KSVM_INSIDE_SANDBOX"
+"""An environment variable that is set in a worker, where the notebook's checks do nothing."""
 
 # A fixed list: a name that a student chose is never imported outside the sandbox.
 _MEDIUM = {"scipy", "scipy.linalg", "scipy.spatial", "scipy.special"}

@@ -7,7 +7,8 @@ import shutil
 import signal
 import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from grader.sandbox.limits import Limits
@@ -49,6 +50,13 @@ class Process:
             raise SandboxFault("no greeting") from error
         self._channel.settimeout(_POLL_SECONDS)
         self._watch.confined = not self.protections_off
+
+    def put(self, files: Mapping[str, bytes]) -> None:
+        """Place files in the worker's folder, before any student code has run there."""
+        for name, content in files.items():
+            path = Path(self._scratch, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
 
     @property
     def seconds_used(self) -> float:

@@ -6,12 +6,11 @@ needs a name from it, so demos and checks cost nothing, however their cells were
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from grader.check.errors import Unreadable
-from grader.check.handout import Handout
-from grader.check.notebook import Notebook
+from grader.common.errors import Unreadable
+from grader.common.notebook import Notebook
 from grader.sandbox.statements import (
     MAX_STATEMENTS,
     TOO_MANY_STATEMENTS,
@@ -22,6 +21,18 @@ from grader.sandbox.statements import (
 
 _READS_ANY_NAME = {"eval", "exec", "globals"}
 _GIVEN = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """What the course supplies with a notebook."""
+
+    setup: Sequence[str]
+    """The first cell, and the cells whose names the answers use."""
+    stubs: Mapping[str, str]
+    demos: Sequence[str]
+    """Every other code cell that was ever handed out."""
+    files: Mapping[str, bytes]
 
 
 @dataclass(frozen=True)
@@ -43,13 +54,19 @@ class Step:
 
 
 class Program:
-    def __init__(self, notebook: Notebook, handout: Handout) -> None:
-        self.exercises = list(handout.stubs)
-        setup, given_shapes = _given(handout)
-        placed, self.faults = _split(notebook, handout)
+    def __init__(self, notebook: Notebook, given: Given) -> None:
+        self.exercises, self.files = list(given.stubs), given.files
+        setup, given_shapes = _parse(given)
+        placed, self.faults = _split(notebook, given)
         self.named = _union(s.binds for _, s in placed)
         """Every name that the notebook defines, if only as a stub."""
-        placed = [(n, s) for n, s in placed if not (s.is_stub and s.binds & handout.stubs.keys())]
+        stubs = [s for stub in given.stubs.values() for s in split_cell(stub)[0]]
+        unanswered = {s.shape for s in stubs}
+        placed = [
+            (number, s)
+            for number, s in placed
+            if not ((s.is_stub or s.shape in unanswered) and s.binds & given.stubs.keys())
+        ]
         self._own = [(number, s) for number, s in placed if s.shape not in given_shapes]
         own = [statement for _, statement in self._own]
         own_names = _union(s.binds for s in own)
@@ -70,10 +87,10 @@ class Program:
 
         def runs(s: Statement) -> bool:
             names = wanted | self.needed if s.is_import or s.is_definition else self.needed
-            return s.shape not in given_shapes or bool(s.binds & names)
+            binds_unknown_names = s.is_import and not s.binds
+            return s.shape not in given_shapes or bool(s.binds & names) or binds_unknown_names
 
         # Set-up and stubs come first, whether or not their cells survived.
-        stubs = [s for stub in handout.stubs.values() for s in split_cell(stub)[0]]
         self.steps = [Step(_GIVEN, s, True) for s in (*filter(runs, setup), *stubs)]
         supplied = {s.shape for s in setup if not s.binds & own_names}
         self.steps += [
@@ -124,15 +141,26 @@ def reachable(names: Iterable[str], statements: Sequence[Statement]) -> set[str]
     return found
 
 
+def with_changes(statements: Iterable[Statement]) -> list[Statement]:
+    """`table["a"] = 1` and `words.sort()` have a part in making that variable, so they bind it."""
+    found, variables = [], set[str]()
+    for s in statements:
+        if not (s.is_import or s.is_definition):
+            s = replace(s, binds=s.binds | (s.reads & variables))
+            variables |= s.binds
+        found.append(s)
+    return found
+
+
 def _split(
-    notebook: Notebook, handout: Handout
+    notebook: Notebook, given: Given
 ) -> tuple[list[tuple[int, Statement]], list[tuple[int, SyntaxFault]]]:
     """Statements and syntax faults, each with the number of its cell."""
     placed, faults = [], []
     for number, cell in enumerate(notebook, 1):
         if cell.is_code:
             statements, broken = split_cell(cell.source)
-            meant = {cell.grade_id} & handout.stubs.keys()
+            meant = {cell.grade_id} & given.stubs.keys()
             placed += [(number, statement) for statement in statements]
             faults += [(number, replace(fault, names=fault.names | meant)) for fault in broken]
             if len(placed) + len(faults) > MAX_STATEMENTS:
@@ -141,9 +169,9 @@ def _split(
 
 
 @functools.cache
-def _given(handout: Handout) -> tuple[list[Statement], frozenset[str]]:
-    setup = [s for cell in handout.setup for s in split_cell(cell)[0]]
-    demos = [s for cell in handout.demos for s in split_cell(cell)[0]]
+def _parse(given: Given) -> tuple[list[Statement], frozenset[str]]:
+    setup = with_changes(s for cell in given.setup for s in split_cell(cell)[0])
+    demos = [s for cell in given.demos for s in split_cell(cell)[0]]
     return setup, frozenset(s.shape for s in (*setup, *demos))
 
 

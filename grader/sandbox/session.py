@@ -4,13 +4,12 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
-from grader.check.calls import Outcome
-from grader.check.errors import NotPlain
-from grader.check.judges import Judge
-from grader.check.quiz import Quiz
+from grader.common.errors import NotPlain
+from grader.sandbox.calls import Outcome, until_stopped
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.limits import Limits
 from grader.sandbox.modules import preloadable
+from grader.sandbox.probes import Request
 from grader.sandbox.process import Process, SandboxFault
 from grader.sandbox.program import Program, Step, reachable
 from grader.sandbox.watch import Stopped
@@ -24,13 +23,16 @@ _LOAD_TIMEOUTS = 10  # The whole notebook may take this many times one statement
 
 
 class Session:
-    """The functions of `master` that are named in `stand_ins` replace the student's."""
+    """The functions of `master` that are named in `stand_ins` replace the student's.
+
+    `modules` are the course's choice, and are imported before the worker is shut in.
+    """
 
     def __init__(
         self,
         launcher: Launcher,
         program: Program,
-        used_judges: Iterable[Judge],
+        modules: Iterable[str],
         limits: Limits,
         master: Program | None = None,
         stand_ins: Sequence[str] = (),
@@ -38,8 +40,7 @@ class Session:
         self._launcher, self._program, self._limits = launcher, program, limits
         self._master, self._stand_ins = master, stand_ins
         self._modules = preloadable(program.modules | (master.modules if master else set()))
-        for judge in used_judges:
-            self._modules += [type(judge).__module__, *judge.imports()]
+        self._modules += modules
         self._process: Process | None = None
         self._stopped: dict[int, str] = {}
         self._errors: dict[int, str] = {}
@@ -76,23 +77,23 @@ class Session:
                 )
         return notes[:30]
 
-    def run(self, quiz: Quiz) -> list[Outcome]:
-        """Call the answer on each of the quiz's trials, starting from the loaded notebook."""
-        if fault := self._program.syntax_fault(quiz.name):
+    def run(self, request: Request) -> list[Outcome]:
+        """Call the answer with each set of arguments, starting from the loaded notebook."""
+        if fault := self._program.syntax_fault(request.name):
             return [Outcome("undefinable", message=f"In cell {fault[0]}: {fault[1].message}")]
         process = self._loaded()
         try:
-            process.send(quiz.request)
+            process.send(request.line)
         except Stopped as stop:
             self.close()
             return [Outcome("crashed", message=str(stop))]
-        outcomes = quiz.collect(lambda _: _next_outcome(process))
+        outcomes = until_stopped(_next_outcome(process) for _ in request.calls)
         if not self._is_reusable(process, outcomes[-1]):
             self.close()
         if outcomes[0].ending == "missing":
-            if why := self._why_undefined(quiz.name):
+            if why := self._why_undefined(request.name):
                 return [Outcome("undefinable", message=why)]
-            if quiz.name not in self._program.named:
+            if request.name not in self._program.named:
                 return [Outcome("missing", message="No function of this name is defined.")]
         return outcomes
 
@@ -118,6 +119,7 @@ class Session:
                 )
             self._process = self._launcher.start(self._modules, self._limits)
             self.protections_off = self._process.protections_off
+            self._process.put(self._program.files)
             if not self._load(self._process):
                 self.close()
         return self._process

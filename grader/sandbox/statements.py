@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader.check.errors import Unreadable
+from grader.common.errors import Unreadable
 
 MAX_STATEMENTS = 3000
 TOO_MANY_STATEMENTS = f"The notebook has more than {MAX_STATEMENTS:,} top-level statements."

@@ -4,9 +4,10 @@ import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.check import plain
-from grader.check.errors import NotPlain, Unfit
+from grader.check.errors import Unfit
 from grader.check.judges.feature_maps import MAX_FEATURES, Hyperplane, KernelIdentity
+from grader.common.errors import NotPlain
+from grader.sandbox import plain
 
 x1, x2 = sp.symbols("x1 x2", real=True)
 c = sp.Symbol("c", positive=True)

@@ -7,10 +7,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
-from grader.check import plain
-from grader.check.calls import call_here
 from grader.check.errors import Unfit
 from grader.check.judges import freeze, models, thaw
+from grader.sandbox import plain
+from grader.sandbox.calls import call_here
 from kernelsvm_ref.datasets import moons
 
 X, y = moons(30, noise=0.3)

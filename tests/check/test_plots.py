@@ -13,10 +13,10 @@ from matplotlib.colors import CenteredNorm, ListedColormap
 from sklearn.base import clone
 from sklearn.inspection import DecisionBoundaryDisplay
 
-from grader.check import plain
-from grader.check.calls import call_here
 from grader.check.errors import Unfit
 from grader.check.judges.plots import PARTS, BoundaryPlot
+from grader.sandbox import plain
+from grader.sandbox.calls import call_here
 from grader.suites.test_06_moons import CUBIC, LINEAR, RBF, picture
 
 matplotlib.use("Agg")

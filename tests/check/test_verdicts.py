@@ -3,12 +3,12 @@ import pytest
 import sympy
 
 from grader.check import local
-from grader.check.calls import call_here
 from grader.check.display import as_html, as_text
-from grader.check.errors import UserError
 from grader.check.judges import Truth
 from grader.check.verdict import Verdict, assess
+from grader.common.errors import UserError
 from grader.exercise import Case, Exercise
+from grader.sandbox.calls import call_here
 
 
 def point_sets(rng):

@@ -3,11 +3,13 @@ import zipfile
 
 import pytest
 
-from grader.check.errors import UserError
-from grader.config import Config
+from grader.common.errors import UserError
+from grader.course.folder import BUNDLED
 from grader.exports.lms import Gradebook, entries_for, feedback_zip
-from grader.gradebook import grade_of
-from grader.results import Mark, Origin, Result, Student
+from grader.records.gradebook import grade_of
+from grader.records.origin import Origin, Student
+from grader.records.results import AutoMark, Result
+from grader.records.settings import Config
 from tests.downloads import GRAM, MAPS
 
 CANVAS = """\
@@ -34,7 +36,7 @@ BOOKS = {"canvas": CANVAS, "moodle": MOODLE, "blackboard": BLACKBOARD}
 def grade(key="101", fraction=0.625, lms="canvas", name="Zoë Müller", assignment=GRAM, **origin):
     student = Student(id=f"{name}_{key}", name=name, lms=lms, lms_id=key, folder=f"z_{key}_9_")
     student = student if lms else Student(id=key)
-    mark = Mark(exercise="why", status="partial", fraction=fraction, points=8)
+    mark = AutoMark(exercise="why", status="partial", fraction=fraction, points=8)
     origin = Origin(student=student, assignment=assignment, file="x.ipynb", **origin)
     return grade_of(Result(origin=origin, marks=(mark,)), Config(), {})
 
@@ -45,7 +47,7 @@ def fill(tmp_path):
         path = tmp_path / "gradebook.csv"
         path.write_bytes(text.replace("<>", "").encode(encoding))
         entries = entries_for(grades or [grade(lms=system)], GRAM)
-        return Gradebook(system, path, GRAM, column, out_of).fill(entries)
+        return Gradebook(system, path, GRAM, column, out_of, BUNDLED.names).fill(entries)
 
     return fill
 

@@ -12,7 +12,7 @@ from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 
-from grader import course
+from grader.course.folder import BUNDLED
 from tests.notebooks import blank, position, solved, write
 
 NAME = "03_rbf_reach"
@@ -76,8 +76,8 @@ def as_numbers(table):
 def generated(tmp_path_factory):
     root = tmp_path_factory.mktemp("generated")
     for folder in ("solutions", "assignments"):
-        shutil.copytree(course.ROOT / folder / NAME, root / folder / NAME)
-    shutil.copy(course.ROOT / "nbgrader_config.py", root)
+        shutil.copytree(BUNDLED.root / folder / NAME, root / folder / NAME)
+    shutil.copy(BUNDLED.root / "nbgrader_config.py", root)
     nbgrader(root, "generate_assignment", NAME)
     return root
 
@@ -89,7 +89,7 @@ def root(generated, tmp_path):
 
 def test_generate_assignment_writes_what_ksvm_build_does(generated):
     theirs = generated / "assignments" / NAME / f"{NAME}.ipynb"
-    ours = course.assignment(NAME).student_notebook
+    ours = BUNDLED.assignment(NAME).student_notebook
     assert json.loads(theirs.read_bytes()) == json.loads(ours.read_bytes())
 
 

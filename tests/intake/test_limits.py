@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from grader.check.errors import UserError
+from grader.common.errors import UserError
 from grader.intake import files, layout
 from tests.downloads import as_folder, as_zip, tags, take_in, worked, zipped
 

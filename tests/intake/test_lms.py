@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from grader.check.errors import UserError
+from grader.common.errors import UserError
 from tests.downloads import GRAM, as_folder, as_zip, inside, tags, take_in, worked, zipped
 
 PACKINGS = {

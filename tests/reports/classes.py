@@ -2,9 +2,10 @@
 
 import csv
 
-from grader.config import Config
-from grader.results import Mark, Origin, Result, Student
-from grader.store import Run, Store
+from grader.records.origin import Origin, Student
+from grader.records.results import AutoMark, Result
+from grader.records.settings import Config
+from grader.records.store import Run, Store
 
 ASSIGNMENT = "01_feature_maps"
 RUBRIC = "Rubric: 1 point for O(d)."
@@ -16,7 +17,7 @@ PNG = (
 
 def coded(**changes):
     right = {"exercise": "lift_1d", "status": "correct", "fraction": 1, "points": 2}
-    return Mark(**right | {"answer": "def lift_1d(x):\n    return np.c_[x, x**2]"} | changes)
+    return AutoMark(**right | {"answer": "def lift_1d(x):\n    return np.c_[x, x**2]"} | changes)
 
 
 def mistaken(**changes):
@@ -37,7 +38,7 @@ def mistaken(**changes):
 def written(answer="It costs O(d).", **changes):
     fields = {"exercise": "why_kernels", "status": "manual", "fraction": None, "points": 3}
     texts = {"answer": answer, "question": "Why kernels?", "rubric": RUBRIC}
-    return Mark(written=True, **fields | texts | changes)
+    return AutoMark(written=True, **fields | texts | changes)
 
 
 def result(student, *marks, name="", assignment=ASSIGNMENT, origin=None, **fields):

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.reports import publish
+from grader.reports.publish import publish
 from tests.browser import page as page
 from tests.reports.classes import PNG, coded, make_store, mistaken, result, written
 

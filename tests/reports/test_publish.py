@@ -7,8 +7,11 @@ from urllib.parse import unquote
 
 import pytest
 
-from grader.reports import feedback_path, publish
-from grader.results import HumanMark, Move
+from grader.desk.sheet.writing import write_sheet
+from grader.records.marks import HumanMark
+from grader.records.results import Move
+from grader.records.store import Store
+from grader.reports.publish import feedback_path, publish
 from tests.reports.classes import (
     ASSIGNMENT,
     PNG,
@@ -71,6 +74,7 @@ def test_a_fault_of_the_grader_is_explained_to_the_instructor_alone(tmp_path):
     page = feedback_for(tmp_path, result("a", fault))
     assert "hidden_case" not in text_of(page)
     assert "hidden_case" in text_of(tmp_path / "report.html")
+    write_sheet(Store(tmp_path))
     assert read_csv(tmp_path / "marking.csv")[0]["exercise"] == "lift_1d"
 
 

@@ -13,11 +13,10 @@ import psutil
 import pytest
 
 from grader.check.handout import handouts
-from grader.check.judges import Judge
-from grader.check.notebook import Cell
-from grader.check.quiz import Quiz, Trial
+from grader.common.notebook import Cell
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.limits import Limits
+from grader.sandbox.probes import Probe, Request
 from grader.sandbox.program import Program
 from grader.sandbox.session import Session
 from tests.sandbox.confinement import needs_confinement
@@ -39,9 +38,9 @@ def launchers():
 
 def attempt(launcher, *body, above="", **limits):
     source = "import os, socket, subprocess, sys, time\ndef linear_gram():\n  " + "\n  ".join(body)
-    program = Program((Cell(True, above), Cell(True, source)), handouts()["02_gram_matrices"])
+    program = Program((Cell(True, above), Cell(True, source)), handouts()["02_gram_matrices"].given)
     with Session(launcher, program, [], Limits(**limits)) as session:
-        return session.run(Quiz("linear_gram", Judge(), [Trial("", [], None)], (), "", list))[0]
+        return session.run(Request("linear_gram", Probe(), [[]]))[0]
 
 
 @pytest.fixture

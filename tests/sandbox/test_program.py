@@ -1,21 +1,17 @@
-from grader.check.handout import Handout
-from grader.check.notebook import Cell
-from grader.sandbox.program import Program
+from grader.common.notebook import Cell
+from grader.sandbox.program import Given, Program
 from grader.sandbox.statements import split_cell
 
-HANDOUT = Handout(
-    name="toy",
-    title="Toy",
+GIVEN = Given(
     setup=["import math\nimport statistics"],
     stubs={"area": "def area(r):\n    raise NotImplementedError()"},
     demos=["from fractions import Fraction\nscale = 2\nprint(scale)", "check('area')"],
-    written=[],
-    quizzes={},
+    files={},
 )
 
 
 def program(*sources):
-    return Program(tuple(Cell(True, s) for s in (*HANDOUT.setup, *sources)), HANDOUT)
+    return Program(tuple(Cell(True, s) for s in (*GIVEN.setup, *sources)), GIVEN)
 
 
 def run(*sources):
@@ -25,17 +21,17 @@ def run(*sources):
 
 def test_demos_checks_and_unused_imports_are_skipped():
     answer = "def area(r): return math.pi * r * r"
-    assert run(answer, *HANDOUT.demos) == ["import math", answer]
+    assert run(answer, *GIVEN.demos) == ["import math", answer]
 
 
 def test_a_demo_supplies_what_an_answer_needs():
     answer = "def area(r): return Fraction(scale)"
-    assert run(*HANDOUT.demos, answer) == ["from fractions import Fraction", "scale = 2", answer]
+    assert run(*GIVEN.demos, answer) == ["from fractions import Fraction", "scale = 2", answer]
 
 
 def test_a_demo_does_not_replace_the_students_variable():
     answer = "def area(r): return scale"
-    assert run("scale = 3", answer, *HANDOUT.demos) == ["scale = 3", answer]
+    assert run("scale = 3", answer, *GIVEN.demos) == ["scale = 3", answer]
 
 
 def test_only_the_edited_line_of_a_demo_runs():

@@ -7,21 +7,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader import course
-from grader.config import Config
+from grader.common.files import write_atomically
+from grader.course.files import fingerprint
+from grader.course.folder import PACKAGE, Course
 from grader.exports.comments import comment_on
-from grader.gradebook import Grade, grade_of
+from grader.grading.job import Job, run_job
 from grader.intake.attempts import submissions_of
 from grader.intake.files import folder_files
 from grader.intake.lms import Upload, parse_time
 from grader.intake.submission import Submission
-from grader.marking.job import Job, run_job
-from grader.results import FORMAT, Record, Student
+from grader.records.gradebook import Grade, grade_of
+from grader.records.origin import Student
+from grader.records.record import FORMAT, Record
+from grader.records.settings import Config
 from grader.sandbox.launcher import ONE_THREAD
-from grader.store import write_atomically
 
 # The container has 768 MB in all. Past that it is killed, and no exercise gets a mark.
 _MOST_MEMORY_MB = 400
+OWN_COURSE = "own_course"
+"""Where a course of one's own lies, beside the package."""
 
 
 class Settings(Record):
@@ -33,14 +37,19 @@ class Settings(Record):
 
 def results_for(settings: Settings, root: Path) -> dict[str, Any]:
     name, config = settings.assignment, settings.config
-    found = submissions_of([_upload(root)], config)
+    course = Course.around(PACKAGE.parent / OWN_COURSE)
+    found = submissions_of([_upload(root)], course.handouts, config)
     submission = next((s for s in found if s.origin.assignment == name), None)
     if submission is None or submission.problem:
         return _not_graded(submission or found[0], name)
     limits = replace(config.limits, memory_mb=min(config.limits.memory_mb, _MOST_MEMORY_MB))
-    secrets = (root / "submission", root / "results", course.PACKAGE.parent)
+    secrets = (root / "submission", root / "results", PACKAGE.parent)
     job = Job(
-        submission, Config(seed=config.seed, limits=limits), course.fingerprint(name), secrets
+        course,
+        submission,
+        Config(seed=config.seed, limits=limits),
+        fingerprint(course.assignment(name)),
+        secrets,
     )
     grade = grade_of(run_job(job), config, {})
     if grade.state == "ungraded":

@@ -6,30 +6,30 @@ import re
 import zipfile
 from pathlib import Path
 
-from grader import course
-from grader.exports.gradescope.autograder import Settings
+from grader.course.files import files_in, portable
+from grader.course.folder import BUNDLED, PACKAGE, REFERENCE, Course
+from grader.exports.gradescope.autograder import OWN_COURSE, Settings
 
 _SCRIPTS = ("setup.sh", "run_autograder")
 _FOLDERS = {
-    "grader": course.PACKAGE,
-    "kernelsvm_ref": course.REFERENCE,
-    "kernelsvm_course/solutions": course.SOLUTIONS,
+    "grader": PACKAGE,
+    "kernelsvm_ref": REFERENCE,
+    "kernelsvm_course/solutions": BUNDLED.root / "solutions",
 }
 _NOT_FOR_GRADING = re.compile(r"^nbgrader\b|extra ==")
 
 
-def autograder_zip(settings: Settings) -> bytes:
+def autograder_zip(settings: Settings, course: Course) -> bytes:
     needed = importlib.metadata.requires("kernelsvm-course") or []
     files = {name: Path(__file__).with_name(name).read_text("utf-8").encode() for name in _SCRIPTS}
     files["settings.json"] = settings.model_dump_json(indent=1).encode()
-    files["requirements.txt"] = "".join(
-        f"{line}\n" for line in needed if not _NOT_FOR_GRADING.search(line)
-    ).encode()
+    files["requirements.txt"] = (
+        "".join(f"{line}\n" for line in needed if not _NOT_FOR_GRADING.search(line)).encode()
+        + course.requirements.encode()
+    )
     for target, folder in _FOLDERS.items():
-        for path in sorted(folder.rglob("*")):
-            inside = path.relative_to(folder)
-            if path.is_file() and not any(p.startswith((".", "__pycache__")) for p in inside.parts):
-                files[f"course/{target}/{inside.as_posix()}"] = path.read_bytes()
+        files |= {f"course/{target}/{name}": p.read_bytes() for name, p in files_in(folder).items()}
+    files |= {f"course/{OWN_COURSE}/{name}": data for name, data in portable(course).items()}
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, data in files.items():

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from grader.check import calls, plain
-from grader.check.judges import Numbers
+from grader.sandbox import calls, plain
 from grader.sandbox.modules import COURSE_ONLY
+from grader.sandbox.probes import Probe
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -30,7 +30,7 @@ def rehearse() -> None:
 def _rehearse_a_call() -> None:
     arguments = plain.encode([np.eye(2), 0.5])
     for _ in range(10):
-        json.dumps(calls.call(lambda K, c: np.exp(c * K @ K.T).sum(0), Numbers(), arguments, "-"))
+        json.dumps(calls.call(lambda K, c: np.exp(c * K @ K.T).sum(0), Probe(), arguments, "-"))
 
 
 def _rehearse_sympy() -> None:

@@ -8,10 +8,11 @@ import tempfile
 import warnings
 from typing import Any, NoReturn
 
-from grader.check import calls, judges
+from grader.sandbox import calls, probes
 from grader.sandbox.inside.confine import Confinement
 from grader.sandbox.inside.libraries import RefuseTheCourse
-from grader.sandbox.inside.notebook import Namespace, execute
+from grader.sandbox.inside.namespace import Namespace, execute
+from grader.sandbox.modules import INSIDE
 
 _MAX_OPEN_FILES = 256
 
@@ -20,7 +21,7 @@ def enter(start: dict[str, Any], confinement: Confinement) -> None:
     """Give up everything that student code must not have."""
     scratch = start["scratch"]
     os.chdir(scratch)
-    os.environ.update(HOME=scratch, TMPDIR=scratch)
+    os.environ.update({"HOME": scratch, "TMPDIR": scratch, INSIDE: "1"})
     tempfile.tempdir = scratch
     sys.path.append(scratch)
     sys.meta_path.insert(0, RefuseTheCourse)
@@ -103,9 +104,9 @@ class Worker:
 
     def _make_calls(self, request: dict[str, Any]) -> None:
         function = self._namespace.names.get(request["name"])
-        judge = judges.thaw(request["judge"])
+        probe = probes.thaw(request["probe"])
         for args in request["calls"]:
-            self._reply(calls.call(function, judge, args, request["forbidden"]))
+            self._reply(calls.call(function, probe, args, request["forbidden"]))
 
     def _reply(self, message: dict[str, Any]) -> None:
         if os.getpid() != self._pid:  # Student code forked, and both copies got here.

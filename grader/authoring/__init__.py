@@ -1,0 +1,1 @@
+"""Making a course, checking it and handing it out."""

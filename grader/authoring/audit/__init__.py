@@ -1,0 +1,1 @@
+"""Measuring a suite against answers whose label is known."""

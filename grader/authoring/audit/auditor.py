@@ -1,0 +1,236 @@
+"""Measure a suite against answers whose label is known.
+
+The answers are the course's own, so they run in this process, through the code that grades.
+"""
+
+import contextlib
+import io
+import itertools
+import multiprocessing
+import os
+import signal
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from grader.authoring.audit.answers import Answer, labelled_answers
+from grader.authoring.audit.mutants import mutants
+from grader.check.quiz import Quiz, Trial, matching_mistakes, observe, value_fault
+from grader.check.verdict import Verdict, assess
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.exercise import Exercise, Seed
+from grader.sandbox.calls import Outcome, call_here
+from grader.sandbox.launcher import ONE_THREAD
+from grader.sandbox.statements import split_cell
+
+CALL_SECONDS = 5
+_TRIVIAL = ["None", "0", "1", "True", "False", "0.5", "[]", "args[0]", "args[0] * 0"]
+
+
+@dataclass
+class Findings:
+    exercise: str
+    right_answers: int = 0
+    wrong_answers: int = 0
+    mistakes: int = 0
+    mutants: int = 0
+    equivalent: int = 0
+    # Each maps what went wrong to where it first did.
+    refused: dict[str, str] = field(default_factory=dict)
+    accepted: dict[str, str] = field(default_factory=dict)
+    misnamed: dict[str, str] = field(default_factory=dict)
+    surviving: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def problems(self) -> list[str]:
+        kinds = {
+            "right answer refused": self.refused,
+            "wrong answer accepted": self.accepted,
+            "misnamed": self.misnamed,
+            "mutant": self.surviving,
+        }
+        return [
+            f"{k}: {what}  [{where}]" for k, all_ in kinds.items() for what, where in all_.items()
+        ]
+
+
+def audit(
+    assignment: Assignment, seeds: Sequence[Seed], answers: Sequence[Answer] | None = None
+) -> Iterator[Findings]:
+    import matplotlib
+
+    matplotlib.use("Agg")
+    answers = labelled_answers(assignment) if answers is None else answers
+    for name, exercise in assignment.exercises.items():
+        with (
+            contextlib.redirect_stdout(io.StringIO()),
+            assignment.naming_faults(assignment.suite),
+            assignment.beside_its_files(),
+        ):
+            own = [answer for answer in answers if answer.exercise == name]
+            findings = _Auditor(assignment, exercise, seeds).run(own)
+        yield findings
+
+
+def audit_in_parallel(
+    assignments: Sequence[Assignment], seeds: Sequence[Seed]
+) -> Iterator[tuple[str, list[Findings]]]:
+    os.environ.update(ONE_THREAD)
+    names = [assignment.name for assignment in assignments]
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        courses = (assignment.course for assignment in assignments)
+        found = pool.map(_audit_whole, courses, names, itertools.repeat(seeds))
+        yield from zip(names, found, strict=True)
+
+
+def _audit_whole(course: Course, name: str, seeds: Sequence[Seed]) -> list[Findings]:
+    return list(audit(course.assignment(name), seeds))
+
+
+class _Candidate:
+    """An answer under test. It meets each trial once, however many quizzes hold that trial."""
+
+    def __init__(self, function: Any) -> None:
+        self.function = function
+        self._outcomes: dict[int, Outcome] = {}
+
+    def outcome(self, quiz: Quiz, trial: Trial) -> Outcome:
+        if id(trial) not in self._outcomes:
+            try:
+                with _deadline():
+                    outcome = call_here(
+                        self.function, quiz.judge, trial.encoded_args, quiz.forbidden
+                    )
+            except _Overdue:
+                outcome = Outcome("timeout", message="It did not finish.")
+            self._outcomes[id(trial)] = outcome
+        return self._outcomes[id(trial)]
+
+    def verdict(self, quiz: Quiz) -> Verdict:
+        return assess(quiz, quiz.collect(lambda trial: self.outcome(quiz, trial)))
+
+    def passes(self, quiz: Quiz) -> bool:
+        for trial in quiz.trials:
+            seen = observe(quiz.judge, trial.args, self.outcome(quiz, trial))
+            if seen.overwritten or value_fault(quiz.judge, trial, seen) is not None:
+                return False
+        return True
+
+
+class _Auditor:
+    def __init__(self, assignment: Assignment, exercise: Exercise, seeds: Sequence[Seed]) -> None:
+        self.exercise = exercise
+        self.master = assignment.tasks[exercise.name].solution
+        self.graded = {f"seed {seed}": exercise.quiz(seed) for seed in seeds}
+        self.quizzes = {"public cases": exercise.quiz(None)} | self.graded
+        self.findings = Findings(exercise.name)
+        self.notebook: dict[str, Any] = {"__name__": "builtins"}
+        coded = [task.solution for task in assignment.tasks.values() if not task.written]
+        demos = (s for cell in assignment.handout.demos for s in split_cell(cell)[0])
+        offered = [s.source for s in demos if s.is_import or s.is_definition]
+        setup = (s for cell in assignment.setup for s in split_cell(cell)[0])
+        given = [s.source for s in setup if "get_ipython" not in s.reads]
+        exec("\n".join([*given, *offered, *coded]), self.notebook)
+
+    def run(self, answers: Sequence[Answer]) -> Findings:
+        for answer in [Answer(self.exercise.name, "the master's", self.master, True), *answers]:
+            (self._right if answer.right else self._wrong)(answer)
+        self._trivial()
+        self._mistakes()
+        self._mutants()
+        return self.findings
+
+    def _candidate(self, source: str) -> _Candidate:
+        namespace = dict(self.notebook)
+        del namespace[self.exercise.name]
+        exec(source, namespace)
+        return _Candidate(namespace.get(self.exercise.name))
+
+    def _right(self, answer: Answer) -> None:
+        self.findings.right_answers += 1
+        candidate = self._candidate(answer.source)
+        for where, quiz in self.graded.items():
+            if not (verdict := candidate.verdict(quiz)).passed:
+                self.findings.refused[answer.title] = f"{where}, {verdict.case}: {verdict.problem}"
+                return
+
+    def _wrong(self, answer: Answer) -> None:
+        self.findings.wrong_answers += 1
+        candidate = self._candidate(answer.source)
+        for where, quiz in self.graded.items():
+            verdict = candidate.verdict(quiz)
+            if verdict.passed:
+                self.findings.accepted.setdefault(answer.title, where)
+            elif verdict.diagnosis != answer.mistake:
+                named = verdict.diagnosis or "nothing"
+                self.findings.misnamed.setdefault(f"{answer.title}, as {named}", where)
+
+    def _trivial(self) -> None:
+        for value in _TRIVIAL:
+            candidate = self._candidate(f"def {self.exercise.name}(*args): return {value}")
+            for where, quiz in self.graded.items():
+                if candidate.verdict(quiz).fraction:
+                    self.findings.accepted.setdefault(f"`return {value}` earns marks", where)
+        for where, quiz in self.graded.items():
+            if all(isinstance(trial.expected, np.ndarray) for trial in quiz.trials):
+                zeros = [np.zeros_like(trial.expected) for trial in quiz.trials]
+                if assess(quiz, [Outcome("returned", z) for z in zeros]).fraction:
+                    self.findings.accepted.setdefault("zeros of the right shape earn marks", where)
+                rounded = [np.round(trial.expected, 3) for trial in quiz.trials]
+                exact = all(map(np.array_equal, rounded, (t.expected for t in quiz.trials)))
+                if not exact and assess(quiz, [Outcome("returned", r) for r in rounded]).passed:
+                    self.findings.accepted.setdefault("rounding to three places", where)
+
+    def _mistakes(self) -> None:
+        self.findings.mistakes = len(self.exercise.mistakes)
+        for where, quiz in self.quizzes.items():
+            for mistake in quiz.mistakes():
+                pairs = zip(quiz.trials, mistake.observations, strict=True)
+                if not any(s.overwritten or value_fault(quiz.judge, t, s) for t, s in pairs):
+                    self.findings.accepted.setdefault(mistake.id, where)
+                named = [m.id for m in matching_mistakes(quiz, mistake.observations)]
+                if named != [mistake.id]:
+                    what = f"{mistake.id}, as {' or '.join(named) or 'nothing'}"
+                    self.findings.misnamed.setdefault(what, where)
+
+    def _mutants(self) -> None:
+        found = mutants(self.master)
+        self.findings.mutants = len(found)
+        for description, source in found.items():
+            candidate = self._candidate(source)
+            survived = next((w for w, quiz in self.graded.items() if candidate.passes(quiz)), None)
+            if description in self.exercise.equivalent:
+                self.findings.equivalent += 1
+                if not candidate.passes(self.quizzes["public cases"]):
+                    self.findings.surviving[description] = "listed as equivalent, but it fails"
+            elif survived:
+                self.findings.surviving[description] = f"survives on {survived}"
+        for description in self.exercise.equivalent.keys() - found.keys():
+            self.findings.surviving[description] = "listed as equivalent, but there is none such"
+
+
+class _Overdue(BaseException):
+    pass
+
+
+@contextlib.contextmanager
+def _deadline() -> Iterator[None]:
+    """Stop a mutant that loops. Windows has no such timer; Ctrl-C does the job there."""
+    if not hasattr(signal, "setitimer"):
+        yield
+        return
+
+    def overdue(*_: object) -> None:
+        raise _Overdue
+
+    previous = signal.signal(signal.SIGVTALRM, overdue)
+    signal.setitimer(signal.ITIMER_VIRTUAL, CALL_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)

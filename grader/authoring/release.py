@@ -1,0 +1,132 @@
+"""The student kit: the notebooks released, the checker, and what is needed to run them."""
+
+import io
+import json
+import re
+import zipfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import nbformat
+from nbgrader.utils import compute_checksum
+
+from grader.authoring.build import is_blank
+from grader.check.handout import NOT_GRADED
+from grader.common.errors import UserError
+from grader.common.files import write_atomically
+from grader.common.notebook import FETCH_THE_KIT
+from grader.course.assignment import Assignment
+from grader.course.boilerplate import markdown_cell
+from grader.course.files import files_in, used_by
+from grader.course.folder import KIT_NAME, PACKAGE, Course
+from grader.course.masters import grade_id
+from grader.records.settings import Config
+
+ZIP_NAME = f"{KIT_NAME}.zip"
+_TEMPLATES = Path(__file__).with_name("kit")
+# The sandbox is there so that `python -m grader.check` loads a notebook just as grading does.
+_SHIPPED = ("check", "sandbox", "common")
+_SHIPPED_IF_USED = ("check/judges", "check/demos")
+
+
+def release(
+    assignments: Sequence[Assignment], out: Path, config: Config, url: str | None = None
+) -> Path:
+    """Write the kit into `out`, in place of any earlier one, and return the zip of it there."""
+    if url and not re.fullmatch(r"(https?|file)://[^\s\"'\\]+", url):
+        raise UserError(
+            "--url must be the zip's whole address, such as https://example.org/kit.zip"
+        )
+    files = _kit_files(assignments, config, url)
+    for path in _earlier_kit(out, files, assignments[0].course):
+        path.unlink()
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as zipped:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o644 << 16
+            zipped.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    for name, content in ({ZIP_NAME: archive.getvalue()} | files).items():
+        write_atomically(out / name, content)
+    return out / ZIP_NAME
+
+
+def _kit_files(
+    assignments: Sequence[Assignment], config: Config, url: str | None
+) -> dict[str, bytes]:
+    course, files, code = assignments[0].course, dict[str, bytes](), list[str]()
+    for assignment in assignments:
+        handout = replace(assignment.handout, dropped=config.of(assignment.name).drop)
+        files[f"{assignment.name}.ipynb"] = _notebook(assignment, handout.dropped, url)
+        files[f"grader/check/public/{assignment.name}.json"] = handout.as_json()
+        for name, content in handout.given.files.items():
+            if files.setdefault(name, content) != content:
+                raise UserError(f"Two assignments have different files called {name}. Rename one.")
+            code += [content.decode(errors="replace")] * name.endswith(".py")
+        code += [*handout.setup, *handout.demos]
+        code += [f"import {quiz['judge']['module']}" for quiz in handout.quizzes.values()]
+    modules = [name.removesuffix(".py") for name in files if name.endswith(".py")]
+    words = {
+        "title": "The kernel trick: student kit" if course.is_bundled else "Student kit",
+        "notebooks": "\n".join(
+            f"- `{a.name}.ipynb`: {a.title.rpartition('· ')[2]}" for a in assignments
+        ),
+        "first": assignments[0].name,
+        "packaged": json.dumps(["grader", *(f"{name}.py" for name in modules)]),
+    }
+    for name, template in {"README.md": "README.md", "pyproject.toml": "project.toml"}.items():
+        files[name] = (_TEMPLATES / template).read_text("utf-8").format_map(words).encode()
+    files["requirements.txt"] = (
+        _TEMPLATES / "requirements.txt"
+    ).read_bytes() + course.requirements.encode()
+    return files | {
+        path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in _checker(code)
+    }
+
+
+def _checker(code: list[str]) -> list[Path]:
+    """Its modules, without those that only other assignments use."""
+    paths = [path for part in _SHIPPED for path in files_in(PACKAGE / part).values()]
+    paths = [PACKAGE / "__init__.py", *(path for path in paths if path.suffix == ".py")]
+    folders = [PACKAGE / part for part in _SHIPPED_IF_USED]
+    optional = [path for path in paths if path.parent in folders and path.stem != "__init__"]
+    always = [path for path in paths if path not in optional]
+    for folder in reversed(folders):
+        texts = [*code, *(path.read_text("utf-8") for path in always if "check" in path.parts)]
+        always += used_by(texts, {p.name: p for p in optional if p.parent == folder}).values()
+    return always
+
+
+def _notebook(assignment: Assignment, dropped: Sequence[str], url: str | None) -> bytes:
+    if not (dropped or url):
+        return assignment.student_notebook.read_bytes()
+    notebook = nbformat.read(assignment.student_notebook, as_version=4)
+    for cell in list(notebook.cells):
+        if grade_id(cell) in dropped:
+            note = markdown_cell(NOT_GRADED) | {"id": f"not-graded-{len(notebook.cells)}"}
+            notebook.cells.insert(notebook.cells.index(cell), nbformat.from_dict(note))
+        elif url and grade_id(cell) == "setup":
+            cell.source = FETCH_THE_KIT.format(url=url) + cell.source
+            cell.metadata.nbgrader.checksum = compute_checksum(cell)
+    return nbformat.writes(notebook).encode() + b"\n"
+
+
+def _earlier_kit(out: Path, files: dict[str, bytes], course: Course) -> list[Path]:
+    """Its files that the new one lacks. Refuses a folder in which anyone's work would be lost."""
+    try:
+        with zipfile.ZipFile(out / ZIP_NAME) as archive:
+            earlier = {name: archive.read(name) for name in archive.namelist()}
+    except (FileNotFoundError, zipfile.BadZipFile):
+        earlier = {}
+    present = {
+        name: path for name, path in files_in(out).items() if name in files or name in earlier
+    }
+    for name, path in present.items():
+        if not earlier:
+            raise UserError(f"{path} is not part of a kit. Choose another --out.")
+        if path.suffix == ".ipynb" and path.read_bytes() != earlier.get(name):
+            handout = course.handouts.get(path.stem)
+            if not (handout and is_blank(path, handout)):
+                raise UserError(f"{path} has been worked on. Move it, or choose another --out.")
+    return [path for name, path in present.items() if name not in files]

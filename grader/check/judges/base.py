@@ -1,0 +1,34 @@
+"""What every judge can do."""
+
+import dataclasses
+from typing import Any
+
+from grader.check.judges.values import close
+from grader.check.text import show
+from grader.sandbox.probes import Args, Probe
+
+
+@dataclasses.dataclass(frozen=True)
+class Judge(Probe):
+    def view(self, args: Args, value: Any) -> Any:
+        """Plain data holding all that matters in `value`, which is untrusted. Raises `Unfit`."""
+        raise NotImplementedError
+
+    def fault(self, args: Args, expected: Any, got: Any) -> str | None:
+        """A sentence on what is wrong with the view `got`, or None if it is right."""
+        raise NotImplementedError
+
+    def alike(self, args: Args, known: Any, got: Any) -> bool:
+        """Whether the view `got` is what a known mistake gives."""
+        return close(known, got)
+
+    def show(self, view: Any) -> str:
+        """The view as it appears after "expected" and "got"; empty to leave those out."""
+        return show(view)
+
+    def show_call(self, name: str, args: Args) -> str:
+        return f"{name}({', '.join(show(argument, digits=8) for argument in args)})"
+
+    def picture(self, value: Any) -> str | None:
+        """A base64 PNG in the untrusted `value`, for the feedback page."""
+        return None

@@ -1,0 +1,73 @@
+"""Tell from a notebook's content which assignment it is, and which version of it."""
+
+import functools
+import re
+from collections.abc import Sequence
+
+from grader.check.handout import STAMP, Handout, Handouts, Version, squeezed
+from grader.common.errors import Unreadable
+from grader.common.notebook import Notebook
+
+_DEFINITION = re.compile(r"^[ \t]*(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=)", re.MULTILINE)
+_STAMPED = re.compile(rf"^{STAMP} *= *['\"]([\w-]+)", re.MULTILINE)
+
+
+class Ambiguous(Unreadable):
+    """A notebook that is as much like one assignment as another."""
+
+
+def recognise(notebook: Notebook, handouts: Handouts, likely: str = "") -> Handout:
+    """The notebook's assignment. `likely` settles a tie, and no more.
+
+    Given cells count too, as answers get pasted between notebooks.
+    """
+    cells = {squeezed(cell.source) for cell in notebook}
+    code = "\n".join(cell.source for cell in notebook if cell.is_code)
+    names = {a or b for a, b in _DEFINITION.findall(code)} | {cell.grade_id for cell in notebook}
+    stamps = set(_STAMPED.findall(code))
+    everything = tuple(handouts.values())
+
+    def likeness(handout: Handout, version: Version) -> float:
+        exercises = version.stubs.keys() or version.questions.keys()
+        defined = len(names & exercises) / max(len(exercises), 1)
+        own = _distinctive_cells(version, handout, everything)
+        # Where the prose is gone, as in a notebook rebuilt from a script, the code still tells.
+        kept = max(len(cells & part) / max(len(part), 1) for part in (own, own & version.code))
+        return defined + 2 * kept + (handout.name in stamps)
+
+    scores = {h: max(likeness(h, version) for version in h.versions) for h in everything}
+    if not (most := max(scores.values(), default=0)):
+        raise Unreadable("The notebook holds none of this course's exercises.")
+    best = sorted((h for h in everything if scores[h] == most), key=lambda h: h.name != likely)
+    twins = [h.name for h in best if names & h.points.keys() & best[0].points.keys()]
+    if len(twins) > 1 and best[0].name != likely:
+        raise Ambiguous(f"The notebook could be {' or '.join(twins)}, which share its exercises.")
+    return best[0]
+
+
+def version_of(notebook: Notebook, handout: Handout) -> Version:
+    """The one that the student most likely started from; today's, if nothing tells them apart."""
+    cells = {squeezed(cell.source) for cell in notebook}
+    if not any(cells & version.cells for version in handout.versions):
+        return handout
+    return max(
+        handout.versions, key=lambda version: len(cells & version.cells) - _lost(version, cells)
+    )
+
+
+def is_untouched(notebook: Notebook, handout: Handout) -> bool:
+    work = [c for c in notebook if c.is_code or c.grade_id in handout.questions]
+    return {squeezed(cell.source) for cell in work} - {""} <= handout.ever_given
+
+
+def _lost(version: Version, cells: set[str]) -> float:
+    """A cell that the notebook lacks is weak evidence, since students edit and delete cells."""
+    return len(version.cells - cells) / 10
+
+
+@functools.cache
+def _distinctive_cells(
+    version: Version, handout: Handout, everything: Sequence[Handout]
+) -> frozenset[str]:
+    others = (other.ever_given for other in everything if other is not handout)
+    return version.cells.difference(map(squeezed, version.stubs.values()), *others)

@@ -1,0 +1,1 @@
+"""What every package needs. It imports none of them."""

@@ -1,0 +1,20 @@
+"""People's text: made safe to print, and names made comparable."""
+
+import re
+import unicodedata
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text with nothing in it that a terminal would act on, or that UTF-8 cannot hold."""
+    return _CONTROL.sub("\ufffd", text.replace("\t", "    "))
+
+
+def clean(text: str) -> str:
+    return printable(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def fold(name: str) -> str:
+    """A name without what differs from one typing of it to the next."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

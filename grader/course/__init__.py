@@ -1,0 +1,1 @@
+"""A course: its folder, its masters and suites, and what was handed out."""

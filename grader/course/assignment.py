@@ -1,0 +1,212 @@
+"""One assignment: its master, its suite and its handout, each read when first needed."""
+
+import base64
+import contextlib
+import functools
+import graphlib
+import importlib
+import io
+import json
+import sys
+import traceback
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from grader.check.handout import Handout
+from grader.common.errors import UserError
+from grader.common.notebook import Cell
+from grader.course import masters
+from grader.course.masters import Task
+from grader.sandbox.program import Given, Program
+
+if TYPE_CHECKING:
+    from grader.course.folder import Course
+    from grader.exercise import Exercise
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    course: "Course"
+    name: str
+
+    @property
+    def master(self) -> Path:
+        return self.course.root / "solutions" / self.name / f"{self.name}.ipynb"
+
+    @property
+    def student_notebook(self) -> Path:
+        return self.course.root / "assignments" / self.name / f"{self.name}.ipynb"
+
+    @property
+    def suite(self) -> Path:
+        return self.course.suites / f"test_{self.name}.py"
+
+    @property
+    def suite_module(self) -> str:
+        return f"{'grader.' * self.course.is_bundled}suites.test_{self.name}"
+
+    @functools.cached_property
+    def notebook(self) -> dict[str, Any]:
+        """The master, with the metadata and the cells that its author may leave out."""
+        try:
+            return masters.completed(self.master.read_bytes(), self.name, self._declared_points)
+        except masters.MasterFault as fault:
+            raise UserError(f"{self.master}: {fault}") from None
+
+    @functools.cached_property
+    def tasks(self) -> dict[str, Task]:
+        return masters.tasks_of(self.notebook)
+
+    @property
+    def title(self) -> str:
+        return masters.title_of(self.notebook) or self.name
+
+    @property
+    def setup(self) -> list[str]:
+        return masters.setup_of(self.notebook)
+
+    @functools.cached_property
+    def handout(self) -> Handout:
+        """Refused where it would no longer give the marks that the master and suite mean."""
+        handout = self.course.handouts.get(self.name)
+        if (
+            handout is None
+            or handout.points.keys() != self.tasks.keys()
+            or handout.files != self.public_files(handout.files)
+        ):
+            raise UserError(f"{self.name} has changed since it was built. Run `ksvm build`.")
+        return handout
+
+    @property
+    def public_folders(self) -> tuple[Path, Path]:
+        return self.course.public, self.master.parent
+
+    def public_files(self, names: Iterable[str]) -> dict[str, str]:
+        paths = {
+            name: folder / name
+            for name in names
+            for folder in self.public_folders
+            if (folder / name).is_file()
+        }
+        return {name: base64.b64encode(path.read_bytes()).decode() for name, path in paths.items()}
+
+    @functools.cached_property
+    def declarations(self) -> ModuleType:
+        if not self.suite.exists():
+            raise UserError(f"{self.name} has no suite. Write {self.suite}.")
+        self.course.make_importable()
+        importlib.invalidate_caches()
+        with self.naming_faults(self.suite):
+            return importlib.import_module(self.suite_module)
+
+    @functools.cached_property
+    def exercises(self) -> dict[str, "Exercise"]:
+        """The coded ones, each with its right answer."""
+        from grader.exercise import exercises_in
+
+        found = exercises_in(vars(self.declarations))
+        lenders = {other.suite_module: other for other in self.course.select() if other is not self}
+        for name, exercise in found.items():
+            if (
+                exercise.suite.rpartition(".")[2].startswith("test_")
+                and exercise.suite != self.suite_module
+            ):
+                if exercise.suite in lenders:  # Its mistakes may call that master's answers.
+                    _ = lenders[exercise.suite].exercises
+                found[name] = exercise.borrowed(found)
+        self._check(found)
+        for name, exercise in found.items():
+            if exercise.uses_master:
+                with self.naming_faults(self.suite):
+                    exercise.adopt(self.solved[name])
+        return found
+
+    @functools.cached_property
+    def solved(self) -> dict[str, Any]:
+        """The master's answers and all that they use, run in this process."""
+        solutions = {t.name: t.solution for t in self.tasks.values() if not t.written}
+        cells = tuple(Cell(True, solution) for solution in solutions.values())
+        program = Program(cells, Given(self.setup, dict.fromkeys(solutions, ""), (), {}))
+        names: dict[str, Any] = {"__name__": "builtins"}
+        with self.beside_its_files(), contextlib.redirect_stdout(io.StringIO()):
+            for step in program.steps:
+                with self.naming_faults(self.master, step.statement.source):
+                    exec(step.statement.source, names)
+        return names
+
+    @contextlib.contextmanager
+    def beside_its_files(self) -> Iterator[None]:
+        """Let the master's code find modules and data, as it does in its own folder."""
+        self.course.make_importable()
+        sys.path.append(str(self.master.parent))
+        try:
+            with contextlib.chdir(self.master.parent):
+                yield
+        finally:
+            sys.path.remove(str(self.master.parent))
+
+    @contextlib.contextmanager
+    def naming_faults(self, file: Path, code: str = "") -> Iterator[None]:
+        """Turn an exception from an author's code into a message with the file and the cause."""
+        try:
+            yield
+        except UserError:
+            raise
+        except (Exception, SystemExit) as error:
+            places = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
+            cause = str(error)
+            if isinstance(error, SyntaxError):
+                places, cause = [*places, (error.filename or "", error.lineno)], error.msg
+            folders = (self.course.root, self.course.suites, self.course.public)
+            own = [f"{name}, line {line}" for name, line in places if Path(name).parent in folders]
+            where = own[-1] if own else f"{file}, in `{code.splitlines()[0]}`" if code else file
+            raise UserError(f"{where}: {type(error).__name__}: {cause}") from None
+
+    def _declared_points(self) -> dict[str, tuple[bool, float | None]]:
+        from grader.exercise import Exercise, Written
+
+        return {
+            name: (isinstance(value, Written), value.points)
+            for name, value in vars(self.declarations).items()
+            if isinstance(value, Exercise | Written)
+        }
+
+    def _check(self, exercises: Mapping[str, "Exercise"]) -> None:
+        coded = {task.name for task in self.tasks.values() if not task.written}
+        declared = self._declared_points()
+        if unmatched := sorted((coded ^ exercises.keys()) | (declared.keys() - self.tasks.keys())):
+            raise UserError(
+                f"{', '.join(unmatched)} must be both in {self.master}, between solution markers, "
+                f"and in {self.suite}, but is in only one."
+            )
+        for name, (_, points) in declared.items():
+            if points not in (None, self.tasks[name].points):
+                raise UserError(
+                    f"{self.suite}: {name} has {points} points here, and "
+                    f"{self.tasks[name].points:g} in the metadata of {self.master.name}. "
+                    "Keep one of the two."
+                )
+        needs = {name: exercise.needs for name, exercise in exercises.items()}
+        if unknown := sorted(set().union(*needs.values()) - coded):
+            raise UserError(f"{self.suite} needs {unknown[0]!r}, which is no exercise of it.")
+        try:
+            graphlib.TopologicalSorter(needs).prepare()
+        except graphlib.CycleError as cycle:
+            circle = " <- ".join(cycle.args[1])
+            raise UserError(f"{self.suite}: the needs go in a circle: {circle}.") from None
+
+
+def filled_in(assignment: Assignment, answers: Mapping[str, str]) -> dict[str, Any]:
+    """The student notebook with these answers typed into their cells."""
+    notebook = json.loads(assignment.student_notebook.read_bytes())
+    for cell in notebook["cells"]:
+        name = cell["metadata"].get("nbgrader", {}).get("grade_id")
+        source = "".join(cell["source"])
+        if name in answers:
+            written = assignment.tasks[name].written
+            source = source.replace("YOUR ANSWER HERE", answers[name]) if written else answers[name]
+        cell["source"] = source
+    return notebook

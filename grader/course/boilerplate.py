@@ -1,0 +1,79 @@
+"""The cells and metadata that every notebook needs, and that no author should have to type."""
+
+import hashlib
+import re
+from typing import Any
+
+from grader.check.handout import STAMP
+
+CHECK = """check("{name}")
+### BEGIN HIDDEN TESTS
+from grader.exports.nbgrader_cell import mark
+
+mark("{name}")
+### END HIDDEN TESTS"""
+
+_FIND_THE_KIT = """import sys
+import zipfile
+from pathlib import Path
+
+# Find the kit, even after %cd: unzipped, or as the zip that you upload on Colab.
+for _kit_dir in [Path.cwd(), *map(Path, globals().get("_dh", []))]:
+    _kit_files = [f for up in ("", "*/", "*/*/") for f in _kit_dir.glob(up + "grader/*/public/*")]
+    for _kit_zip in filter(zipfile.is_zipfile, sorted(_kit_dir.glob("*.zip"))):
+        _kit_files += [_kit_zip / name for name in zipfile.ZipFile(_kit_zip).namelist()]
+    sys.path += [str(f.parents[3]) for f in _kit_files if f.match("check/public/{name}.json")]
+"""
+_IMPORT = "from grader.check import check, ready, summary"
+_OWN_NAME = re.compile(
+    rf"""(^summary\(["']|^{STAMP} = ["']|check/public/(?=[\w-]+\.json))[\w-]+""", re.MULTILINE
+)
+_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def code_cell(source: str) -> dict[str, Any]:
+    cell = {"cell_type": "code", "metadata": {}, "source": source}
+    return cell | {"execution_count": None, "outputs": []}
+
+
+def markdown_cell(source: str) -> dict[str, Any]:
+    return {"cell_type": "markdown", "metadata": {}, "source": source}
+
+
+def label(
+    cell: dict[str, Any], name: str, solution: bool = False, points: float | None = None
+) -> None:
+    """Give a cell nbgrader's metadata."""
+    meta = {"grade": points is not None, "grade_id": name, "locked": not solution}
+    graded = {} if points is None else {"points": points}
+    cell["metadata"]["nbgrader"] = (
+        meta | graded | {"schema_version": 3, "solution": solution, "task": False}
+    )
+
+
+def renamed(source: str, name: str) -> str:
+    """A master that was copied from another still speaks of that one."""
+    return _OWN_NAME.sub(lambda found: found[1] + name, source)
+
+
+def with_checker(setup: str, name: str) -> str:
+    if _IMPORT in setup:
+        return setup
+    return f"{_FIND_THE_KIT.format(name=name)}{_IMPORT}\n\n{setup}".rstrip()
+
+
+def with_stamp(setup: str, name: str) -> str:
+    return setup if STAMP in setup else f'{setup}\n\n{STAMP} = "{name}"'
+
+
+def with_ids_and_kernel(notebook: dict[str, Any]) -> dict[str, Any]:
+    """The ids come from the cells' places, so that building twice gives the same file."""
+    taken = set[str]()
+    for number, cell in enumerate(notebook["cells"]):
+        if cell.get("id") in (None, *taken):
+            cell["id"] = hashlib.sha256(str(number).encode()).hexdigest()[:8] + "-given"
+        taken.add(cell["id"])
+        if cell["cell_type"] == "code":
+            cell.update(execution_count=None, outputs=[])
+    notebook.setdefault("metadata", {}).setdefault("kernelspec", _KERNEL)
+    return notebook | {"nbformat": 4, "nbformat_minor": 5}

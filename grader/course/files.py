@@ -1,0 +1,116 @@
+"""Which of a course's files go where: to students, to another machine, and into a digest."""
+
+import functools
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from grader.check.handout import EARLIER
+from grader.course.assignment import Assignment
+from grader.course.folder import PACKAGE, REFERENCE, Course
+from grader.sandbox.statements import split_cell
+
+# All else in the package works on results that these have made.
+_MARKING_CODE = (
+    *("check", "sandbox", "course", "exercise.py", "common/notebook.py"),
+    *(f"grading/{name}.py" for name in ("examiner", "job", "plugin", "student", "written")),
+)
+_NOT_MARKING_CODE = ("check/demos", "check/display.py", "check/local.py", "check/saved.py")
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """By their paths within it."""
+    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {
+        inside.as_posix(): path
+        for inside, path in found.items()
+        if not any(part.startswith((".", "__pycache__")) for part in inside.parts)
+    }
+
+
+def used_by(code: Iterable[str], files: Mapping[str, Path]) -> dict[str, Path]:
+    """The files that this code imports or names, and those that they do in turn."""
+    pending, used = list(code), dict[str, Path]()
+    while pending:
+        source = pending.pop()
+        imported = {part for s in split_cell(source)[0] for m in s.modules for part in m.split(".")}
+        for name, path in files.items():
+            module = name.partition("/")[0].removesuffix(".py")
+            is_code = name.endswith(".py")
+            is_used = module in imported if is_code else path.name in source
+            if is_used and name not in used:
+                used[name] = path
+                pending += [path.read_text("utf-8-sig", "replace")] * is_code
+    return dict(sorted(used.items()))
+
+
+def portable(course: Course) -> dict[str, bytes]:
+    """All that another machine needs, beside the package, to grade a course of one's own."""
+    if course.is_bundled:
+        return {}
+    folders = (course.root / "solutions", course.suites, course.public, course.handouts_folder)
+    paths = [*(path for folder in folders for path in files_in(folder).values()), *_helpers(course)]
+    return {path.relative_to(course.root).as_posix(): path.read_bytes() for path in paths}
+
+
+@functools.cache
+def engine_digest() -> str:
+    """Of the package's code that has a say in marks."""
+    parts = [PACKAGE / part for part in _MARKING_CODE]
+    code = [p for part in (*parts, REFERENCE) for p in (sorted(part.rglob("*.py")) or [part])]
+    left_out = tuple(str(PACKAGE / part) for part in _NOT_MARKING_CODE)
+    return _digest(path for path in code if not str(path).startswith(left_out))
+
+
+@functools.cache
+def fingerprint(assignment: Assignment) -> str:
+    """Changes with anything that could move a mark on this assignment."""
+    course, name = assignment.course, assignment.name
+    suites = {other.suite.name: other.suite for other in course.select() if other.suite.exists()}
+    lent = used_by(
+        [f"import {assignment.suite.stem.replace('-', '_')}"],
+        {k.replace("-", "_"): v for k, v in suites.items()},
+    )
+    sources = [other for other in course.select() if other.suite in lent.values()]
+    paths = [path for other in sources for path in (other.suite, other.master)]
+    paths += [p for p in files_in(course.suites).values() if p not in suites.values()]
+    paths += [*files_in(course.public).values(), *_helpers(course)]
+    paths += [course.handouts_folder / f"{name}.json"]
+    paths += sorted((course.handouts_folder / EARLIER).glob(f"{name}.*.json"))
+    return hashlib.sha256((engine_digest() + _digest(paths)).encode()).hexdigest()
+
+
+def _helpers(course: Course) -> list[Path]:
+    """The modules at the top of the folder that the suites import, and the data that they name."""
+    if course.is_bundled:
+        return []
+    top = {path.name: path for path in course.root.glob("*.py")}
+    for folder in {path.parent for path in course.root.glob("*/*.py")} - {
+        course.suites,
+        course.public,
+    }:
+        top |= {f"{folder.name}/{name}": path for name, path in files_in(folder).items()}
+    suites = (path.read_text("utf-8-sig", "replace") for path in course.suites.rglob("*.py"))
+    return list(used_by(suites, top).values())
+
+
+def _digest(paths: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in filter(Path.exists, paths):
+        digest.update(_meaning(path))
+    return digest.hexdigest()
+
+
+def _meaning(path: Path) -> bytes:
+    """A file without what cannot matter: line ends, comment lines, a notebook's outputs."""
+    data = path.read_bytes().replace(b"\r\n", b"\n")
+    if path.suffix == ".py":
+        lines = data.splitlines()
+        return b"\n".join(x for x in lines if x.strip() and not x.lstrip().startswith(b"# "))
+    if path.suffix == ".ipynb":
+        cells = json.loads(data)["cells"]
+        return json.dumps(
+            [("".join(c["source"]), c.get("metadata", {}).get("nbgrader")) for c in cells]
+        ).encode()
+    return data

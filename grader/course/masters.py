@@ -1,0 +1,199 @@
+"""Read a master, and complete it: an author may leave out all of nbgrader's metadata."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from grader.common.errors import Unreadable
+from grader.common.notebook import read_notebook
+from grader.course import boilerplate
+from grader.sandbox.program import reachable, with_changes
+from grader.sandbox.statements import Statement, split_cell
+
+MARKER = re.compile(r"^[ \t]*#*[ \t]*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
+_NEAR_MARKER = re.compile(r"#[ \t]*(begin|end)[ \t_]+solution", re.IGNORECASE)
+_HEADING = re.compile(r"Your answer \((\w+)\)")
+
+Json = dict[str, Any]
+Declared = Callable[[], Mapping[str, tuple[bool, float | None]]]
+"""From the suite, by name: whether it is written, and its points. Asked only where needed."""
+
+
+class MasterFault(Exception):
+    """A slip in a master. The message lacks only the file's name."""
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    points: float
+    written: bool
+    solution: str
+    """The master's code; for a written task, the model answer and its rubric."""
+    prompt: str
+    """The markdown cell above it."""
+    graded_cell: str
+    """The id of the cell that carries the points."""
+
+
+def completed(data: bytes, name: str, declared: Declared) -> Json:
+    try:
+        sources = [cell.source for cell in read_notebook(data)]
+        notebook = json.loads(data)
+        cells = notebook["cells"]
+    except (Unreadable, KeyError) as error:
+        raise MasterFault(f"it is no notebook of format 4. {error}") from None
+    for number, (cell, source) in enumerate(zip(cells, sources, strict=True), 1):
+        is_code = cell.setdefault("cell_type", "code") == "code"
+        cell["source"] = boilerplate.renamed(source, name) if is_code else "".join(cell["source"])
+        cell.setdefault("metadata", {})
+        try:
+            _mark_answer(cell, declared)
+        except MasterFault as fault:
+            raise MasterFault(f"cell {number} {fault}") from None
+    answers = [cell for cell in cells if _meta(cell).get("solution")]
+    names = [_meta(cell)["grade_id"] for cell in answers]
+    if not names:
+        raise MasterFault("it has no exercise: no cell holds a line ### BEGIN SOLUTION.")
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise MasterFault(f"two cells are the answer to {twice[0]}.")
+    coded = [cell for cell in answers if cell["cell_type"] == "code"]
+    _mark_setup(cells, coded, name)
+    for cell in coded:
+        _add_check(cells, cell, declared)
+    if not any(cell["source"].startswith("summary(") for cell in _code(cells)):
+        cells.append(boilerplate.code_cell(f'summary("{name}")'))
+    return boilerplate.with_ids_and_kernel(notebook)
+
+
+def tasks_of(notebook: Json) -> dict[str, Task]:
+    metadata = map(_meta, notebook["cells"])
+    points = {meta["grade_id"]: meta["points"] for meta in metadata if meta.get("grade")}
+    tasks, above = {}, ""
+    for cell in notebook["cells"]:
+        source, written = cell["source"], cell["cell_type"] == "markdown"
+        if _meta(cell).get("solution"):
+            name = _meta(cell)["grade_id"]
+            graded = name if written else f"{name}_check"
+            text = MARKER.split(source)[2].strip() if written else MARKER.sub("", source).rstrip()
+            tasks[name] = Task(name, float(points[graded]), written, text, above, graded)
+        elif written:
+            above = source
+    return tasks
+
+
+def title_of(notebook: Json) -> str:
+    title = re.search(r"^# (.+)", "\n".join(prose_of(notebook)), re.MULTILINE)
+    return title[1] if title else ""
+
+
+def prose_of(notebook: Json) -> list[str]:
+    cells = (cell for cell in notebook["cells"] if not _meta(cell).get("solution"))
+    return [cell["source"] for cell in cells if cell["cell_type"] != "code"]
+
+
+def setup_of(notebook: Json) -> list[str]:
+    return [cell["source"] for cell in _code(notebook["cells"]) if _is_setup(cell)]
+
+
+def grade_id(cell: Json) -> str:
+    return str(_meta(cell).get("grade_id", ""))
+
+
+def _mark_answer(cell: Json, declared: Declared) -> None:
+    source, written = cell["source"], cell["cell_type"] == "markdown"
+    markers = MARKER.findall(source)
+    if len(_NEAR_MARKER.findall(source)) > len(markers):
+        raise MasterFault(
+            "has a marker that is not written ### BEGIN SOLUTION or ### END SOLUTION."
+        )
+    if not markers and not _meta(cell).get("solution"):
+        return
+    if not markers or markers != ["BEGIN", "END"] * (len(markers) // 2):
+        raise MasterFault("needs a line ### BEGIN SOLUTION, and after it one ### END SOLUTION.")
+    if not written and (faults := split_cell(source)[1]):
+        raise MasterFault(f"has a {' in '.join(faults[0].message.splitlines())}")
+    defined = (
+        _HEADING.findall(source)
+        if written
+        else sorted({n for s in _statements(cell) for n in s.binds})
+    )
+    if not (name := _meta(cell).get("solution") and grade_id(cell)):
+        if written and not defined:
+            raise MasterFault("is a written answer, and must start **Your answer (NAME):**")
+        names = [n for n in defined if declared().get(n, [None])[0] == written]
+        if len(names) > 1:
+            raise MasterFault(f"answers {' and '.join(names)}. Give each exercise its own cell.")
+        if not names:
+            guess, kind = (defined or ["NAME"])[-1], "Written" if written else "Exercise"
+            raise MasterFault(f"has a solution, but the suite lacks `{guess} = {kind}(...)`.")
+        [name] = names
+    elif not written and name not in defined:
+        raise MasterFault(f"is the answer to {name}, but defines nothing of that name.")
+    points = _points(cell, name, declared) if written else None
+    boilerplate.label(cell, name, solution=True, points=points)
+
+
+def _mark_setup(cells: list[Json], answers: list[Json], name: str) -> None:
+    """The first code cell is the set-up, and any cell that an answer relies on is given."""
+    if not any(grade_id(cell) == "setup" for cell in cells):
+        first = next(_code(cells), None)
+        if first is None or _meta(first):
+            cells.insert(
+                min(1, cells.index(first)) if first else 1, first := boilerplate.code_cell("")
+            )
+        boilerplate.label(first, "setup")
+    setup = next(cell for cell in cells if grade_id(cell) == "setup")
+    setup["source"] = boilerplate.with_checker(setup["source"], name)
+    last = cells.index(answers[-1]) if answers else 0
+    plain = [cell for cell in _code(cells[:last]) if not _meta(cell)]
+    exercises = set(map(grade_id, answers))
+    fixed = [
+        s for cell in _code(cells) if _is_setup(cell) or cell in answers for s in _statements(cell)
+    ]
+    supplied = {name for s in fixed for name in s.binds}
+    own = [s for cell in plain for s in _statements(cell) if not s.reads & exercises]
+    wanted = reachable(exercises, [*fixed, *with_changes(own)]) - supplied
+    for number, cell in enumerate(plain):
+        if any(s.binds & wanted for s in _statements(cell)):
+            boilerplate.label(cell, f"given_{number}")
+
+
+def _add_check(cells: list[Json], answer: Json, declared: Declared) -> None:
+    name = grade_id(answer)
+    typed = re.compile(rf"check\(['\"]{name}['\"]\)\s*")
+    check = next((cell for cell in cells if grade_id(cell) == f"{name}_check"), None)
+    if check is None:
+        check = next((cell for cell in _code(cells) if typed.fullmatch(cell["source"])), None)
+        if check is None:
+            cells.insert(cells.index(answer) + 1, check := boilerplate.code_cell(""))
+        check["source"] = boilerplate.CHECK.format(name=name)
+    boilerplate.label(check, f"{name}_check", points=_points(check, name, declared))
+
+
+def _points(cell: Json, name: str, declared: Declared) -> float:
+    points = _meta(cell).get("points")
+    if points is None:
+        points = declared().get(name, (False, None))[1]
+    if not isinstance(points, int | float) or not 0 <= points < math.inf:
+        raise MasterFault(f"gives {name} no points. In its suite, give it points=2 or the like.")
+    return points
+
+
+def _meta(cell: Json) -> Json:
+    return cell["metadata"].get("nbgrader") or {}
+
+
+def _is_setup(cell: Json) -> bool:
+    return grade_id(cell) == "setup" or grade_id(cell).startswith("given_")
+
+
+def _code(cells: list[Json]) -> Iterator[Json]:
+    return (cell for cell in cells if cell["cell_type"] == "code")
+
+
+def _statements(cell: Json) -> tuple[Statement, ...]:
+    return split_cell(cell["source"])[0]

@@ -1,0 +1,1 @@
+"""marking.csv, the spreadsheet in which an instructor marks written answers and overrides marks."""

@@ -1,0 +1,1 @@
+"""From submissions to their results: the suites, run by pytest against the sandbox."""

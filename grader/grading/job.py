@@ -1,0 +1,148 @@
+"""One submission's grading, as a job that any process or machine with this course can do."""
+
+import atexit
+import functools
+import hashlib
+import threading
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from grader.check.handout import squeezed
+from grader.check.recognition import version_of
+from grader.common.errors import Unreadable, UserError
+from grader.course.files import fingerprint
+from grader.course.folder import Course
+from grader.grading.written import written_mark
+from grader.intake.submission import Submission
+from grader.records.results import AutoMark, OwnCell, Result
+from grader.records.settings import Config
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.process import SandboxFault
+
+if TYPE_CHECKING:
+    from grader.grading.examiner import Examiner
+
+_ONE_AT_A_TIME = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Job:
+    course: Course
+    submission: Submission
+    config: Config
+    fingerprint: str
+    secrets: tuple[Path, ...]
+    require_confinement: bool = False
+
+    @functools.cached_property
+    def key(self) -> str:
+        cells = [(c.is_code, c.grade_id, c.id, c.source) for c in self.submission.notebook]
+        depends_on = (self.fingerprint, str(self.config.seed), self.config.limits, cells)
+        return hashlib.sha256(ascii(depends_on).encode()).hexdigest()
+
+
+def ungraded(submission: Submission, problem: str) -> Result:
+    return Result(origin=submission.origin, problem=problem)
+
+
+def run_job(job: Job) -> Result:
+    name = job.submission.origin.assignment
+    if name not in job.course.names or fingerprint(job.course.assignment(name)) != job.fingerprint:
+        raise UserError(f"A worker's copy of {name} differs from the one that this run began with.")
+    with _ONE_AT_A_TIME:
+        launcher = _launcher((*job.course.secrets, *job.secrets))
+        if job.require_confinement and (off := launcher.protections_off):
+            raise UserError(f"Refusing to grade without full confinement. {' '.join(off)}")
+        try:
+            return _grade(job, launcher)
+        except Unreadable as error:
+            return ungraded(job.submission, str(error))
+        except UserError:
+            raise  # A slip in the course, which no other submission would get past either.
+        except SandboxFault as error:
+            return ungraded(job.submission, f"It could not be run: {error}.")
+        except Exception as error:
+            problem = f"The grader failed, not the student: {type(error).__name__}: {error}"
+            return ungraded(job.submission, problem)
+
+
+def _grade(job: Job, launcher: Launcher) -> Result:
+    from grader.grading.student import StudentWork
+
+    notebook, origin = job.submission.notebook, job.submission.origin
+    assignment = job.course.assignment(origin.assignment)
+    work = StudentWork(notebook, assignment, job.config, launcher)
+    try:
+        findings = _examiner(job.course).examine(work)
+    finally:
+        work.close()
+    marks = []
+    for task in assignment.tasks.values():
+        if task.written:
+            marks.append(written_mark(notebook, assignment, task))
+            continue
+        found = findings[task.name]
+        fields: dict[str, Any]
+        if isinstance(found, str):
+            fields = {
+                "exercise": task.name,
+                "status": "ungraded",
+                "fraction": None,
+                "problem": found,
+            }
+        else:
+            fields = asdict(found)
+        fields |= {"points": task.points, "answer": work.program.code_of(task.name)}
+        marks.append(AutoMark.model_validate(_storable(fields)))
+    seen = version_of(notebook, handout := assignment.handout)
+    marks = [
+        m if m.exercise in (*seen.stubs, *seen.questions) else _unless_answered(m) for m in marks
+    ]
+    own = (c for c in notebook if c.source.strip() and squeezed(c.source) not in handout.ever_given)
+    return Result(
+        origin=origin,
+        title=assignment.title,
+        key="" if any(mark.status == "ungraded" for mark in marks) else job.key,
+        marks=tuple(marks),
+        repairs=_storable(work.session.repairs),
+        protections_off=tuple(work.session.protections_off),
+        cells=tuple(
+            OwnCell(is_code=c.is_code, source=c.source, id=c.id, exercise=c.grade_id) for c in own
+        ),
+    )
+
+
+def _unless_answered(mark: AutoMark) -> AutoMark:
+    """A student is not charged for an exercise that their notebook never had."""
+    if mark.answer and not (mark.written and mark.problem):
+        return mark
+    problem = (
+        "It was added after this notebook was handed out. "
+        "Drop it in course.toml, or enter a score in marking.csv."
+    )
+    return mark.model_copy(update={"status": "ungraded", "fraction": None, "problem": problem})
+
+
+def _storable(value: Any) -> Any:
+    """Without lone surrogates, which student code can produce and UTF-8 cannot hold."""
+    if isinstance(value, dict):
+        return {key: _storable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return tuple(map(_storable, value))
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+@functools.lru_cache(maxsize=1)
+def _launcher(secrets: tuple[Path, ...]) -> Launcher:
+    launcher = Launcher(secrets)
+    atexit.register(launcher.close)
+    launcher.warm_up()
+    return launcher
+
+
+@functools.lru_cache(maxsize=1)
+def _examiner(course: Course) -> "Examiner":
+    from grader.grading.examiner import Examiner
+
+    return Examiner(course)

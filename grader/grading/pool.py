@@ -1,0 +1,79 @@
+"""Run jobs on this machine's cores."""
+
+import multiprocessing
+import os
+import shutil
+import signal
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+
+from grader.grading.job import Job, run_job, ungraded
+from grader.records.results import Result
+from grader.sandbox.launcher import ONE_THREAD
+
+_JOBS_AHEAD = 4
+
+
+def run_locally(jobs: Iterable[Job], workers: int) -> Iterator[Result]:
+    """Results as they come. Only a few jobs are read ahead, so memory stays flat."""
+    remaining = iter(jobs)
+    while True:
+        lost: list[Job] = []
+        yield from _until_broken(remaining, workers, lost)
+        if not lost:
+            return
+        # Alone, a job shows whether it was the one that brought a worker down.
+        for job in lost:
+            results = list(_until_broken(iter([job]), 1, []))
+            yield from results or [ungraded(job.submission, "The grading process died, twice.")]
+
+
+def _until_broken(jobs: Iterator[Job], workers: int, lost: list[Job]) -> Iterator[Result]:
+    scratch = tempfile.mkdtemp(prefix="ksvm-")
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(workers, context, _prepare_worker, (scratch,))
+    running: dict[Future[Result], Job] = {}
+
+    def finished() -> Iterator[Result]:
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            job = running.pop(future)
+            try:
+                yield future.result()
+            except BrokenProcessPool:
+                lost.append(job)
+
+    try:
+        for job in jobs:
+            try:
+                running[pool.submit(run_job, job)] = job
+            except BrokenProcessPool:
+                lost.append(job)
+            if len(running) >= workers * _JOBS_AHEAD:
+                yield from finished()
+            if lost:
+                break
+        while running:
+            yield from finished()
+    finally:
+        # Workers hold nothing worth waiting for, and their sandboxes clear up when they go.
+        for process in list(pool._processes.values()):
+            process.kill()
+        pool.shutdown(cancel_futures=True)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _prepare_worker(scratch: str) -> None:
+    tempfile.tempdir = scratch
+    os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, args=[scratch], daemon=True).start()
+
+
+def _end_with_parent(scratch: str) -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(1)

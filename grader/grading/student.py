@@ -1,0 +1,142 @@
+"""What a suite's `student` fixture is: a submission whose answers can be judged and called."""
+
+import contextlib
+import functools
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pytest
+
+from grader.check.errors import Unfit
+from grader.check.judges import Exact, as_floats
+from grader.check.quiz import Quiz
+from grader.check.verdict import Verdict, assess
+from grader.common.notebook import Cell, Notebook
+from grader.course.assignment import Assignment
+from grader.records.settings import Config
+from grader.sandbox import plain
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.modules import lacking
+from grader.sandbox.probes import Probe, Request
+from grader.sandbox.program import Program, reachable
+from grader.sandbox.session import Session
+
+UNDER_EXAMINATION = pytest.StashKey["StudentWork"]()
+"""Where `ksvm grade` puts the submission that the fixture should give."""
+
+
+class StudentWork:
+    """`student.rbf_gram(X, Z, 0.5)` calls that answer in the sandbox and returns plain data."""
+
+    def __init__(
+        self, notebook: Notebook, assignment: Assignment, config: Config, launcher: Launcher
+    ) -> None:
+        self.assignment, self.suite = assignment, assignment.exercises
+        self.program = Program(notebook, assignment.handout.given)
+        self._seed = config.seed
+        modules = assignment.handout.modules(exercise.judge for exercise in self.suite.values())
+        self._open = functools.partial(Session, launcher, self.program, modules, config.limits)
+        self.session = self._open()
+        self._verdicts: dict[str, Verdict] = {}
+        self.helped: dict[str, list[str]] = {}
+        """The prerequisites that the master's stood in for, by exercise."""
+
+    def close(self) -> None:
+        self.session.close()
+
+    def verdict(self, name: str) -> Verdict:
+        if name not in self._verdicts:
+            quiz = self.suite[name].quiz(self._seed)
+            verdict = assess(quiz, self.session.run(quiz.request))
+            self._verdicts[name] = (
+                verdict if verdict.passed else self._follow_through(quiz, verdict)
+            )
+        return self._verdicts[name]
+
+    def lacking_packages(self, name: str) -> list[str]:
+        """Those for want of which this machine, and not the answer, may be at fault."""
+        if not re.search("NameError|ModuleNotFoundError", self.verdict(name).problem):
+            return []
+        statements = [step.statement for step in self.program.steps]
+        reached = reachable([name], statements)
+        return lacking(module for s in statements if s.binds & reached for module in s.modules)
+
+    def _follow_through(self, quiz: Quiz, first: Verdict) -> Verdict:
+        """Try a failed answer again, with the master's version of the earlier answers it calls.
+
+        Those that passed are replaced too, since a right one may return a list or a column that
+        trips its caller. But the caller may equally count on that, so they also get to stay.
+        """
+        reached = reachable([quiz.name], [step.statement for step in self.program.steps])
+        used = [need for need in self._prerequisites(quiz.name) if need in reached]
+        broken = [need for need in used if not self.verdict(need).passed]
+        best, best_stand_ins = first, []
+        for stand_ins in filter(None, [broken] if broken == used else [broken, used]):
+            with self._with_master(stand_ins) as session:
+                again = assess(quiz, session.run(quiz.request))
+            if (again.fraction, bool(again.diagnosis)) > (best.fraction, bool(best.diagnosis)):
+                best, best_stand_ins = again, stand_ins
+            if best.passed:
+                break
+        if best is first:
+            return first
+        self.helped[quiz.name] = best_stand_ins
+        names = " and ".join(best_stand_ins)
+        note = f"Marked with our {names} in place of yours, so that one slip is not charged twice."
+        if best.passed:
+            return Verdict(quiz.name, "correct", 1.0, notes=(note,))
+        # That process held the master's code, so nothing that it produced may be shown.
+        return replace(
+            best,
+            got="",
+            problem="It still does not give the expected result.",
+            hint=best.hint if best.diagnosis else "",
+            notes=(note,),
+            picture="",
+        )
+
+    def _prerequisites(self, name: str) -> list[str]:
+        needs = self.suite[name].needs
+        return list(
+            dict.fromkeys([*(n for need in needs for n in self._prerequisites(need)), *needs])
+        )
+
+    def _with_master(self, stand_ins: list[str]) -> Session:
+        self.session.close()  # One at a time, so that the two cannot talk or add up their memory.
+        return self._open(_master_program(self.assignment, tuple(stand_ins)), stand_ins)
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name not in vars(self).get("suite", ()):
+            raise AttributeError(f"this notebook has no exercise called {name}")
+        return functools.partial(self._call, name)
+
+    def _call(self, name: str, *args: Any) -> Any:
+        verdict = self.verdict(name)
+        if verdict.status in ("timeout", "missing"):
+            pytest.fail(verdict.problem, pytrace=False)
+        exact = self.suite[name].as_written
+        request = Request(name, Exact() if exact else Probe(), [plain.encode(list(args), exact)])
+        if name in self.helped:
+            with self._with_master(self.helped[name]) as session:
+                [outcome] = session.run(request)
+        else:
+            [outcome] = self.session.run(request)
+        if outcome.ending != "returned":
+            pytest.fail(outcome.message, pytrace=False)
+        if isinstance(outcome.value, list) and not isinstance(self.suite[name].judge, Exact):
+            with contextlib.suppress(Unfit), np.errstate(all="ignore"):
+                return as_floats(outcome.value)
+        return outcome.value
+
+
+@functools.cache
+def _master_program(assignment: Assignment, names: tuple[str, ...]) -> Program:
+    """The master's cells for these exercises, and for no others than those that they call."""
+    given, tasks = assignment.handout.given, assignment.tasks
+    cells = {name: Cell(True, tasks[name].solution) for name in given.stubs}
+    whole = Program(tuple(cells.values()), given)
+    wanted = reachable(names, [step.statement for step in whole.steps])
+    return Program(tuple(cell for name, cell in cells.items() if name in wanted), given)

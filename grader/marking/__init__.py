@@ -1,1 +1,0 @@
-"""From one submission to its result: the suites, run by pytest against the sandbox."""

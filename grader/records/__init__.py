@@ -1,0 +1,1 @@
+"""What is stored about a class: results, people's marks, settings and the gradebook."""

@@ -1,0 +1,36 @@
+"""Whose work a submission is."""
+
+from datetime import datetime
+
+from grader.records.record import Record
+
+
+class Student(Record):
+    id: str
+    """Unique in the class: the `student` column of scores.csv."""
+    name: str = ""
+    lms: str = ""
+    """canvas, moodle, blackboard or gradescope, if the download came from one."""
+    lms_id: str = ""
+    """What that system's gradebook is matched on."""
+    folder: str = ""
+    """Where that system expects this student's feedback in a zip, if it takes any back."""
+
+    @property
+    def aliases(self) -> list[str]:
+        """The names by which course.toml may refer to the student."""
+        return [alias for alias in (self.id, self.lms_id, self.name) if alias]
+
+
+class Origin(Record):
+    """Who handed in which file, and when."""
+
+    student: Student
+    assignment: str
+    """Empty where an unreadable file gives no clue."""
+    file: str
+    submitted_at: datetime | None = None
+    """Only ever a time that the LMS gave. Without a zone, it is in the course's."""
+    marked_late: bool = False
+    notes: tuple[str, ...] = ()
+    """What intake decided, such as which attempt counts. The class report lists these."""

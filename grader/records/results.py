@@ -1,0 +1,83 @@
+"""What grading records about a submission. Reports and exports read nothing else."""
+
+import base64
+from typing import Literal
+
+from grader.records.origin import Origin
+from grader.records.record import FORMAT, Record
+
+Status = Literal[
+    "correct", "partial", "wrong", "error", "timeout", "missing", "manual", "marked", "ungraded"
+]
+
+
+class AutoMark(Record):
+    exercise: str
+    status: Status
+    fraction: float | None
+    """The share of the points earned; None while a human has yet to decide."""
+    points: float
+    """The master's points, which course.toml may override."""
+    answer: str = ""
+    """The student's code, or their text if the exercise is written."""
+    written: bool = False
+    question: str = ""
+    rubric: str = ""
+    """For the marking sheet only: it holds the model answer."""
+    case: str = ""
+    call: str = ""
+    expected: str = ""
+    got: str = ""
+    problem: str = ""
+    hint: str = ""
+    diagnosis: str = ""
+    line: int | None = None
+    """Where the fault is, counted within the student's cell."""
+    notes: tuple[str, ...] = ()
+    picture: str = ""
+    """A base64 PNG from the student's process, and so untrusted."""
+    attachments: dict[str, str] = {}
+    """A written answer's pictures as `data:` URLs, by the NAME in `![](attachment:NAME)`."""
+
+    @property
+    def has_png(self) -> bool:
+        try:
+            return base64.b64decode(self.picture, validate=True).startswith(b"\x89PNG\r\n\x1a\n")
+        except ValueError:
+            return False
+
+
+class OwnCell(Record):
+    """A cell that the student wrote or changed."""
+
+    is_code: bool
+    source: str
+    id: str = ""
+    exercise: str = ""
+    """Its nbgrader id, if it has one."""
+
+
+class Result(Record):
+    format: int = FORMAT
+    origin: Origin
+    title: str = ""
+    key: str = ""
+    """A digest of all that the marks depend on. Empty if they should be worked out again."""
+    problem: str = ""
+    """Why the submission is ungraded. It then has no marks."""
+    marks: tuple[AutoMark, ...] = ()
+    repairs: tuple[str, ...] = ()
+    """What was skipped or mended in order to load the notebook."""
+    protections_off: tuple[str, ...] = ()
+    cells: tuple[OwnCell, ...] = ()
+    """Empty in results of format 1, which kept only the answers."""
+
+
+class Move(Record):
+    """A mark that a regrade changed."""
+
+    student: str
+    assignment: str
+    exercise: str
+    before: float | None
+    after: float | None

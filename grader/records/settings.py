@@ -1,0 +1,185 @@
+"""`course.toml`: an instructor's settings, all optional."""
+
+import contextlib
+import dataclasses
+import difflib
+import math
+import tomllib
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from grader.common.errors import UserError
+from grader.common.text import fold
+from grader.course.folder import BUNDLED, Course
+from grader.sandbox.limits import Limits
+
+FILE_NAME = "course.toml"
+_DATE_ADVICE = "write a date such as 2026-03-01 or 2026-03-01T17:00:00"
+_LONGEST_EXTENSION = 3650
+
+
+def _day_means_its_end(value: Any) -> Any:
+    if isinstance(value, str):
+        kind = date if len(value.strip()) <= len("2026-01-31") else datetime
+        with contextlib.suppress(ValueError):
+            value = kind.fromisoformat(value.strip())
+    if type(value) is date:
+        return datetime.combine(value, time(23, 59, 59))
+    if not isinstance(value, datetime):
+        raise ValueError(_DATE_ADVICE)
+    return value
+
+
+Deadline = Annotated[datetime, BeforeValidator(_day_means_its_end)]
+Days = Annotated[float, Field(ge=0, le=_LONGEST_EXTENSION)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class AssignmentConfig(_Table):
+    points: dict[str, NonNegativeFloat] = {}
+    drop: list[str] = []
+    due: Deadline | None = None
+    extensions: dict[str, Days | Deadline] = {}
+    """By student: further days, or a due date of their own."""
+    days_late: dict[str, NonNegativeInt] = {}
+    """By student: settles lateness where the download has no timestamp."""
+    choose: dict[str, str] = {}
+    """By student: the file that counts, among several."""
+
+
+class Config(_Table):
+    seed: int | str = 0
+    timezone: ZoneInfo | None = None
+    late_penalty_per_day: float = Field(default=0.0, ge=0, le=1)
+    """The share of the assignment's maximum lost for each day, or part of a day."""
+    slip_credit: float = Field(default=0.0, ge=0, lt=1)
+    """The least share for an answer that is one slip from right."""
+    limits: Limits = Limits()
+    assignments: dict[str, AssignmentConfig] = {}
+
+    def of(self, assignment: str) -> AssignmentConfig:
+        return self.assignments.get(assignment) or _DEFAULTS
+
+    def local(self, moment: datetime) -> datetime:
+        """A time without a zone is taken to be in the course's."""
+        return moment if moment.tzinfo else moment.replace(tzinfo=self.timezone)
+
+    def due(self, assignment: str, *student_names: str) -> datetime | None:
+        settings = self.of(assignment)
+        extension = for_student(settings.extensions, *student_names)
+        if isinstance(extension, datetime):
+            return self.local(extension)
+        return settings.due and self.local(settings.due) + timedelta(days=extension or 0)
+
+    @field_validator("timezone", mode="wrap")
+    @classmethod
+    def _not_a_region(cls, name: object, validate: Callable[[object], Any]) -> Any:
+        try:
+            return validate(name)
+        except OSError:  # "Europe" is a folder of zones, which older pydantic tries to open.
+            raise ValueError(f"invalid timezone: {name}") from None
+
+    @field_validator("limits")
+    @classmethod
+    def _positive(cls, limits: Limits) -> Limits:
+        for name, value in dataclasses.asdict(limits).items():
+            if not 0 < value < math.inf:
+                raise ValueError(f"{name} must be above 0")
+        return limits
+
+    @model_validator(mode="after")
+    def _deadlines_have_a_zone(self) -> Self:
+        for name, settings in self.assignments.items():
+            for moment in (settings.due, *settings.extensions.values()):
+                if isinstance(moment, datetime) and not (moment.tzinfo or self.timezone):
+                    raise ValueError(
+                        f'a date for {name} has no time zone; add timezone = "Europe/Paris" '
+                        "or the like at the top"
+                    )
+        return self
+
+
+_DEFAULTS = AssignmentConfig()
+
+
+def for_student(table: dict[str, Any], *names: str) -> Any:
+    """The entry under the first of a student's names that has one, in any case, or None."""
+    folded = {fold(key): value for key, value in table.items()}
+    found = (table.get(name, folded.get(fold(name))) for name in names)
+    return next((value for value in found if value is not None), None)
+
+
+def settings_file(given: Path | None, course: Course) -> Path | None:
+    """The one given; or else `./course.toml`, or the course's own, if that exists."""
+    places = [Path(FILE_NAME)] + [course.root / FILE_NAME] * (not course.is_bundled)
+    return given or next(filter(Path.is_file, places), None)
+
+
+def load_config(path: Path | None, course: Course = BUNDLED) -> Config:
+    if not (path := settings_file(path, course)):
+        return Config()
+    try:
+        config = Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return config.model_copy(update={"assignments": _with_full_names(config, course)})
+    except ValidationError as error:
+        raise UserError(f"{path}: {_first_fault(error)}") from None
+    except UnicodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, UserError) as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def _with_full_names(config: Config, course: Course) -> dict[str, AssignmentConfig]:
+    resolved = {
+        course.assignment(name).name: settings for name, settings in config.assignments.items()
+    }
+    if len(resolved) < len(config.assignments):
+        raise UserError("two tables under [assignments] are for the same assignment.")
+    for name, settings in resolved.items():
+        tasks = course.assignment(name).tasks
+        for exercise in (*settings.points, *settings.drop):
+            if exercise not in tasks:
+                raise UserError(f"{name} has no exercise {exercise!r}. It has {', '.join(tasks)}.")
+    return resolved
+
+
+def _first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    where = [str(part) for part in fault["loc"]]
+    if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        if len(where) > 1 and where[-1] in Config.model_fields:
+            return f"{where[-1]} belongs at the top of the file, above the first [table]."
+        tables: dict[str, Any] = {
+            "limits": Limits.__dataclass_fields__,
+            "assignments": AssignmentConfig.model_fields,
+        }
+        keys = list(tables.get(where[0], Config.model_fields))
+        guess = difflib.get_close_matches(where[-1].lower(), keys, n=1)
+        advice = f"Did you mean {guess[0]}?" if guess else f"The keys here are {', '.join(keys)}."
+        return f"unknown key {'.'.join(where)}. {advice}"
+    message = fault["msg"].removeprefix("Value error, ")
+    if where == ["late_penalty_per_day"]:
+        message = "write a share from 0 to 1, such as 0.1 for 10%"
+    elif where[3:] and isinstance(fault["input"], dict):
+        message = 'put a name with a dot in quotation marks, as in "ana.li"'
+    elif where[2:3] == ["extensions"] and where[3:]:
+        message = f"give a number of days from 0 to {_LONGEST_EXTENSION}, or {_DATE_ADVICE}"
+    return f"{'.'.join(where[:4])}: {message}." if where else f"{message}."

@@ -1,0 +1,68 @@
+"""Everything in the results folder that people read, written anew from the stored results."""
+
+import contextlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.common.files import file_stem, open_atomically, write_atomically
+from grader.common.tables import writing_table
+from grader.common.text import printable
+from grader.records.gradebook import grades
+from grader.records.origin import Origin
+from grader.records.store import Store
+from grader.reports import pages, tables
+from grader.reports.overview import Overview
+
+_UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Summary:
+    submissions: int
+    ungraded: int
+    """Submissions that could not be graded, wholly or in part."""
+    awaiting: int
+    """Written answers that have no mark yet."""
+    attention: list[str]
+    """Short sentences for the terminal."""
+
+
+def feedback_path(store: Store, origin: Origin) -> Path:
+    return store.folder / _feedback_page(origin)
+
+
+def publish(store: Store) -> Summary:
+    """Write every report. Hold the lock."""
+    folder, overview, current = store.folder, Overview(store.run(), store.human_marks()), set()
+    with (
+        writing_table(folder / "scores.csv", tables.SCORE_COLUMNS) as add_scores,
+        writing_table(folder / "totals.csv", tables.TOTAL_COLUMNS) as add_totals,
+    ):
+        for grade in grades(store):
+            page = _feedback_page(grade.origin)
+            write_atomically(folder / page, pages.feedback(grade))
+            add_scores(tables.score_rows(grade))
+            add_totals([tables.total_row(grade)])
+            overview.add(grade, page)
+            current.add(page)
+    _remove_other_pages(folder, overview.run.outline, current)
+    overview.finish()
+    with open_atomically(folder / "report.html") as file:
+        file.writelines(pages.report(overview))
+    attention = list(map(printable, overview.attention.sentences()))
+    return Summary(overview.submissions, overview.ungraded, overview.awaiting, attention)
+
+
+def _feedback_page(origin: Origin) -> str:
+    return f"feedback/{file_stem(origin.student.id)}/{origin.assignment or _UNKNOWN}.html"
+
+
+def _remove_other_pages(folder: Path, assignments: Iterable[str], current: set[str]) -> None:
+    """Only pages of ours: the instructor may keep other files there."""
+    ours = {*assignments, _UNKNOWN}
+    for path in list(folder.glob("feedback/*/*.html")):
+        if path.stem in ours and f"feedback/{path.parent.name}/{path.name}" not in current:
+            path.unlink()
+            with contextlib.suppress(OSError):
+                path.parent.rmdir()

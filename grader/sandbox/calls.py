@@ -1,0 +1,198 @@
+"""One call of an answer, made beside the student's code and reported as plain data."""
+
+import contextlib
+import dis
+import functools
+import linecache
+import random
+import sys
+import traceback
+import types
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from grader.common.errors import NotPlain
+from grader.sandbox import plain
+from grader.sandbox.probes import Probe
+
+Ending = Literal["returned", "raised", "missing", "timeout", "crashed", "undefinable"]
+_REPORTED_ENDINGS = ("returned", "raised", "missing")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ending: Ending
+    value: Any = None
+    message: str = ""
+    error_type: str = ""
+    overwritten: bool = False
+    delegated: bool = False
+    reads: dict[str, bool] = field(default_factory=dict)
+    """The notebook's names that the answer uses, and whether each is an array."""
+
+    @classmethod
+    def from_report(cls, report: Any) -> "Outcome":
+        """Raises `NotPlain` unless `report`, which is untrusted, has the form `call` gives."""
+        if not isinstance(report, dict) or report.get("ending") not in _REPORTED_ENDINGS:
+            raise NotPlain("it is not well-formed data")
+        reads = report.get("reads")
+        try:
+            value = plain.decode(report.get("value"))
+        except NotPlain as error:
+            return cls("raised", message=_refusal(error), error_type="NotPlain")
+        return cls(
+            report["ending"],
+            value,
+            str(report.get("message", ""))[:600],
+            str(report.get("error_type", ""))[:80],
+            report.get("overwritten") is True,
+            report.get("delegated") is True,
+            {k[:80]: v is True for k, v in reads.items()} if isinstance(reads, dict) else {},
+        )
+
+
+def until_stopped(outcomes: Iterable[Outcome]) -> list[Outcome]:
+    """Up to one after which there is no point in going on."""
+    taken = []
+    for outcome in outcomes:
+        taken.append(outcome)
+        if outcome.ending in ("timeout", "crashed"):
+            break
+    return taken
+
+
+def call(function: Any, probe: Probe, encoded_args: Any, forbidden: str = "") -> dict[str, Any]:
+    """Call `function` on fresh arguments, noting whether it enters the package `forbidden`."""
+    if function is None:
+        return {"ending": "missing", "message": "It is not defined: run its cell first."}
+    args = plain.decode(encoded_args)
+    arrays = [(a, _contents(a)) for a in args if isinstance(a, np.ndarray)]
+    report: dict[str, Any] = {"reads": _names_reached(function)}
+    try:
+        with seeded(), _quiet(), _watching(forbidden, report):
+            value = plain.encode(probe.probe(function, args), probe.keeps_containers)
+    except NotPlain as error:
+        return report | {"ending": "raised", "message": _refusal(error), "error_type": "NotPlain"}
+    except (Exception, SystemExit) as error:
+        return report | _failure(error, function)
+    overwritten = any(_contents(array) != before for array, before in arrays)
+    return report | {"ending": "returned", "value": value, "overwritten": overwritten}
+
+
+def call_here(function: Any, probe: Probe, encoded_args: Any, forbidden: str = "") -> Outcome:
+    """As `call`, for code that this process may run: a student's own, or the course's."""
+    return Outcome.from_report(call(function, probe, encoded_args, forbidden))
+
+
+@contextlib.contextmanager
+def seeded() -> Iterator[None]:
+    """Make every generator repeatable, unseeded `default_rng()` too, and put them back after."""
+    from numpy.random.mtrand import get_bit_generator, set_bit_generator
+
+    default_rng, before = np.random.default_rng, get_bit_generator()
+    python_state, seeds = random.getstate(), iter(range(sys.maxsize))
+    set_bit_generator(_spare_generator())  # Far quicker than saving its state.
+    np.random.seed(0)
+    random.seed(0)
+    np.random.default_rng = lambda seed=None: default_rng(next(seeds) if seed is None else seed)
+    try:
+        yield
+    finally:
+        np.random.default_rng = default_rng
+        set_bit_generator(before)
+        random.setstate(python_state)
+
+
+@functools.cache
+def _spare_generator() -> "np.random.MT19937":
+    return np.random.MT19937()
+
+
+@contextlib.contextmanager
+def _quiet() -> Iterator[None]:
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")
+        yield
+
+
+@contextlib.contextmanager
+def _watching(package: str, report: dict[str, Any]) -> Iterator[None]:
+    """Set `delegated` if a function of `package` runs. Importing it alone does not count."""
+    if not package:
+        yield
+        return
+
+    def on_call(frame: types.FrameType, event: str, argument: object) -> None:
+        if str(frame.f_globals.get("__name__")).startswith(package):
+            callers = traceback.walk_stack(frame)
+            if not any("importlib._bootstrap" in f.f_code.co_filename for f, _ in callers):
+                report["delegated"] = True
+                sys.settrace(None)
+
+    def on_import(name: str, *_: object) -> None:
+        if name.startswith(package):
+            sys.settrace(on_call)
+
+    # Tracing slows an answer down, so it starts only once the package is loaded.
+    tripwire: Any = types.SimpleNamespace(find_spec=on_import)
+    previous = sys.gettrace()
+    sys.meta_path.insert(0, tripwire)
+    if package in sys.modules:
+        sys.settrace(on_call)
+    try:
+        yield
+    finally:
+        sys.settrace(previous)
+        sys.meta_path.remove(tripwire)
+
+
+def _contents(array: np.ndarray) -> tuple[object, ...]:
+    return array.shape, array.tobytes()
+
+
+def _refusal(error: NotPlain) -> str:
+    return f"The result was refused: {error}."
+
+
+def _failure(error: BaseException, function: Callable[..., Any]) -> dict[str, Any]:
+    notebook = getattr(function, "__globals__", None)
+    stack = [(f, n) for f, n in traceback.walk_tb(error.__traceback__) if f.f_globals is notebook]
+    kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+    message = f"{kind}: {str(error)[:300]}".removesuffix(": ")
+    if isinstance(error, MemoryError):
+        message = f"It ran out of memory. {message}"
+    if stack:
+        frame, number = stack[-1]
+        if isinstance(error, NotImplementedError):
+            if len(stack) == 1:
+                return {"ending": "missing", "message": "The stub is still open."}
+            message = f"It calls {frame.f_code.co_name}, whose stub is still open."
+        else:
+            line = linecache.getline(frame.f_code.co_filename, number).strip()[:160]
+            message += f"\nin {frame.f_code.co_name}, line {number}: {line}".removesuffix(": ")
+    return {"ending": "raised", "message": message, "error_type": kind}
+
+
+def _names_reached(function: Any) -> dict[str, bool]:
+    notebook = getattr(function, "__globals__", {})
+    reached: dict[str, bool] = {}
+    pending = [function]
+    while pending:
+        current = pending.pop()
+        if isinstance(current, types.FunctionType) and current.__globals__ is notebook:
+            for name in _globals_read(current.__code__):
+                if name in notebook and name not in reached:
+                    reached[name] = isinstance(notebook[name], np.ndarray)
+                    pending.append(notebook[name])
+    return reached
+
+
+@functools.lru_cache(maxsize=256)
+def _globals_read(code: types.CodeType) -> tuple[str, ...]:
+    own = [i.argval for i in dis.get_instructions(code) if i.opname == "LOAD_GLOBAL"]
+    inner = [c for c in code.co_consts if isinstance(c, types.CodeType)]
+    return (*own, *(name for c in inner for name in _globals_read(c)))
