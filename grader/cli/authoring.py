@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,47 @@ if TYPE_CHECKING:
 
 NAMES = click.argument("names", nargs=-1, metavar="[NAME]...")
 OUT = click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
+
+
+def _sources(command: Callable[..., None]) -> Callable[..., None]:
+    """`--from A B`: click gives an option one value, so the rest arrive as arguments."""
+    first = click.option(
+        "--from", "sources", multiple=True, metavar="NAME...", help="What to copy."
+    )
+    return first(click.argument("more", nargs=-1, metavar="")(command))
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@_sources
+def init(folder: Path, sources: tuple[str, ...], more: tuple[str, ...]) -> None:
+    """Make a course of your own: a short example, or copies of ours."""
+    from grader.authoring.starting import make_course
+
+    course = make_course(folder, _all_sources(sources, more))
+    click.echo(f"Made a course with {', '.join(course.names)} in {folder}. Read its README.md.")
+
+
+@click.command()
+@click.argument("name")
+@_sources
+def add(name: str, sources: tuple[str, ...], more: tuple[str, ...]) -> None:
+    """Add an assignment: a short example, a copy (--from 03), or exercises of several
+    (--from 02:rbf_gram 03:influence)."""
+    from grader.authoring.starting import add_assignment
+
+    assignment, notes = add_assignment(_course(), name, _all_sources(sources, more))
+    for line in (
+        *notes,
+        f"Edit {assignment.master} and {assignment.suite}, then run `ksvm build`.",
+    ):
+        click.echo(line)
+
+
+def _all_sources(sources: tuple[str, ...], more: tuple[str, ...]) -> list[str]:
+    if more and not sources:
+        raise click.UsageError(f"To copy {more[0]}, put --from before it.")
+    return [*sources, *more]
 
 
 @click.command()

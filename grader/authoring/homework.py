@@ -1,0 +1,89 @@
+"""Put a homework together from exercises of several assignments."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+from grader.common.errors import UserError
+from grader.course import boilerplate
+from grader.course.assignment import Assignment
+from grader.course.masters import grade_id
+from grader.sandbox.program import reachable
+from grader.sandbox.statements import split_cell
+
+Part = tuple[Assignment, list[str]]
+
+
+def put_together(name: str, parts: Sequence[Part]) -> tuple[dict[str, Any], str, list[str]]:
+    """A master with copies of their cells, a suite that imports their declarations, and notes."""
+    wanted: dict[Assignment, set[str]] = {}
+    for assignment, chosen in parts:
+        wanted.setdefault(assignment, set()).update(chosen)
+    notes = ["Each statement came with the rest of its cell, which may refer to what was left out."]
+    setup, cells, imports, taken = dict[str, None](), [], [], set[str]()
+    for assignment, asked in wanted.items():
+        if not assignment.suite.stem.isidentifier():
+            raise UserError(f"Python cannot import {assignment.suite}. Rename it without a hyphen.")
+        chosen = _with_prerequisites(assignment, asked)
+        notes += [f"Added {n}, which a chosen answer calls." for n in chosen if n not in asked]
+        if twice := taken.intersection(chosen):
+            raise UserError(f"Two of these exercises are called {min(twice)}. Choose one.")
+        taken.update(chosen)
+        for statement in split_cell(assignment.setup[0])[0]:
+            setup[boilerplate.renamed(statement.source, name)] = None
+        cells += _cells(assignment, chosen)
+        imports.append(
+            f"from {assignment.suite_module} import {', '.join(_declared(assignment, chosen))}\n"
+        )
+    first = boilerplate.code_cell("\n".join(setup))
+    boilerplate.label(first, "setup")
+    cells = [boilerplate.markdown_cell(f"# {name}"), first, *cells]
+    cells.append(boilerplate.code_cell(f'summary("{name}")'))
+    suite = f'"""{name}: exercises that other suites declare."""\n\n'
+    suite += "".join(line for line in imports if not line.endswith("import \n"))
+    return boilerplate.with_ids_and_kernel({"cells": cells}), suite, notes
+
+
+def _with_prerequisites(assignment: Assignment, asked: set[str]) -> list[str]:
+    coded = (task.solution for task in assignment.tasks.values() if not task.written)
+    called = reachable(asked, [s for solution in coded for s in split_cell(solution)[0]])
+    return [name for name in assignment.tasks if name in called]
+
+
+def _cells(assignment: Assignment, chosen: list[str]) -> list[dict[str, Any]]:
+    """In their order: given functions, and each exercise's statement, answer and check."""
+    tasks = [assignment.tasks[name] for name in chosen]
+    ids = {*chosen, *(task.graded_cell for task in tasks)}
+    prompts = {task.prompt for task in tasks}
+    code = [*assignment.setup, *(task.solution for task in tasks if not task.written)]
+    used = reachable(chosen, [s for source in code for s in split_cell(source)[0]])
+    cells = []
+    for cell in copy.deepcopy(assignment.notebook["cells"]):
+        cell.pop("id")
+        if grade_id(cell).startswith("given_"):
+            if not any(s.binds & used for s in split_cell(cell["source"])[0]):
+                continue
+            boilerplate.label(cell, f"{grade_id(cell)}_{assignment.name}")
+        elif grade_id(cell) not in ids and cell["source"] not in prompts:
+            continue
+        elif grade_id(cell) and _has_points_in_suite(assignment, grade_id(cell)):
+            if grade_id(cell) not in chosen:
+                continue
+            del cell["metadata"]["nbgrader"]  # The build adds it again, with the suite's points.
+        cells.append(cell)
+    return cells
+
+
+def _has_points_in_suite(assignment: Assignment, cell_id: str) -> bool:
+    declared = vars(assignment.declarations).get(cell_id.removesuffix("_check"))
+    return getattr(declared, "points", None) is not None
+
+
+def _declared(assignment: Assignment, chosen: list[str]) -> list[str]:
+    """The suite's names for these exercises, and for the plain tests that count toward them."""
+
+    def owner(name: str) -> str:
+        owners = (n for n in assignment.tasks if name == n or name.startswith(f"test_{n}"))
+        return max(owners, key=len, default="")
+
+    return [name for name in vars(assignment.declarations) if owner(name) in chosen]

@@ -1,0 +1,112 @@
+"""Start a course, or an assignment in one: from the example, or from others."""
+
+import secrets
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import nbformat
+
+from grader.authoring.build import build
+from grader.authoring.homework import put_together
+from grader.check.handout import EARLIER
+from grader.common.errors import UserError
+from grader.common.files import write_atomically
+from grader.course import boilerplate
+from grader.course.assignment import Assignment
+from grader.course.files import files_in
+from grader.course.folder import BUNDLED, IS_CHECKOUT, Course, require_usable
+
+EXAMPLE = "01_words"
+_TEMPLATES = Path(__file__).with_name("starter")
+_COURSE_FILES = {
+    "README.md": "README.md",
+    "course.toml": "course.toml",
+    "conftest.py": "conftest.txt",
+    "nbgrader_config.py": "nbgrader_config.txt",
+}
+
+
+def make_course(folder: Path, sources: Sequence[str]) -> Course:
+    originals = BUNDLED.select(sources) if sources else []
+    for name in (*_COURSE_FILES, "solutions", "suites", "assignments", "handouts"):
+        if (folder / name).exists():
+            raise UserError(f"{folder / name} is there already. Give a new or empty folder.")
+    course = Course(folder.resolve())
+    first = originals[0].name if originals else EXAMPLE
+    for name, template in _COURSE_FILES.items():
+        text = (_TEMPLATES / template).read_text("utf-8")
+        text = text.replace("{seed}", secrets.token_hex(16)).replace("{first}", first)
+        write_atomically(folder / name, text)
+    for original in originals:
+        _copy(original, Assignment(course, original.name))
+        # Notebooks that were handed out from the bundled course are this one's past versions.
+        for pattern in (f"{original.name}.json", f"{EARLIER}/{original.name}.*.json"):
+            for path in BUNDLED.handouts_folder.glob(pattern):
+                inside = path.relative_to(BUNDLED.handouts_folder)
+                write_atomically(course.handouts_folder / inside, path.read_bytes())
+    if not originals:
+        _example(Assignment(course, EXAMPLE))
+    build(course)
+    return course
+
+
+def add_assignment(
+    course: Course, name: str, sources: Sequence[str]
+) -> tuple[Assignment, list[str]]:
+    """Write its master and its suite. Also returns what the author should know."""
+    if course.is_bundled and not IS_CHECKOUT:
+        raise UserError("Run this in a course of your own. `ksvm init DIR` makes one.")
+    require_usable(name)
+    new, notes = Assignment(course, name), list[str]()
+    if name.casefold() in map(str.casefold, course.names) or new.suite.exists():
+        raise UserError(f"The course has {name} already. Choose another name.")
+    parts = [_part(course, source) for source in sources]
+    if not parts:
+        _example(new)
+    elif len(parts) == 1 and ":" not in sources[0]:
+        _copy(parts[0][0], new)
+    else:
+        notebook, suite, notes = put_together(name, parts)
+        _write_master(new, notebook)
+        write_atomically(new.suite, suite)
+    for original, _ in parts:
+        for file, path in files_in(original.master.parent).items():
+            if path != original.master:
+                write_atomically(new.master.parent / file, path.read_bytes())
+    return new, notes
+
+
+def _part(course: Course, source: str) -> tuple[Assignment, list[str]]:
+    """`03`, or `03:influence,rbf_reach`: the course's own assignment, or else the bundled one."""
+    name, _, listed = source.partition(":")
+    try:
+        assignment = course.assignment(name)
+    except UserError as error:
+        try:
+            assignment = BUNDLED.assignment(name)
+        except UserError:
+            raise error from None
+    chosen = listed.replace(",", " ").split() or list(assignment.tasks)
+    if unknown := [exercise for exercise in chosen if exercise not in assignment.tasks]:
+        has = ", ".join(assignment.tasks)
+        raise UserError(f"{assignment.name} has no exercise {unknown[0]!r}. It has {has}.")
+    return assignment, chosen
+
+
+def _copy(original: Assignment, new: Assignment) -> None:
+    notebook = nbformat.read(original.master, as_version=4)
+    for cell in notebook.cells:
+        cell.source = boilerplate.renamed(cell.source, new.name)
+    _write_master(new, notebook)
+    write_atomically(new.suite, original.suite.read_bytes())
+
+
+def _example(new: Assignment) -> None:
+    for path, template in ((new.master, "example.ipynb"), (new.suite, "example_suite.txt")):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(_TEMPLATES / template, path)
+
+
+def _write_master(new: Assignment, notebook: dict[str, object]) -> None:
+    write_atomically(new.master, nbformat.writes(nbformat.from_dict(notebook)) + "\n")
