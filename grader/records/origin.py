@@ -10,16 +10,18 @@ class Student(Record):
     """Unique in the class: the `student` column of scores.csv."""
     name: str = ""
     lms: str = ""
-    """canvas, moodle, blackboard or gradescope, if the download came from one."""
+    """canvas, moodle, blackboard, brightspace or gradescope, if the download came from one."""
     lms_id: str = ""
     """What that system's gradebook is matched on."""
     folder: str = ""
     """Where that system expects this student's feedback in a zip, if it takes any back."""
+    also: tuple[str, ...] = ()
+    """Other ids and names of theirs, from the roster."""
 
     @property
     def aliases(self) -> list[str]:
         """The names by which course.toml may refer to the student."""
-        return [alias for alias in (self.id, self.lms_id, self.name) if alias]
+        return [alias for alias in (self.id, self.lms_id, self.name, *self.also) if alias]
 
 
 class Origin(Record):
@@ -34,3 +36,9 @@ class Origin(Record):
     marked_late: bool = False
     notes: tuple[str, ...] = ()
     """What intake decided, such as which attempt counts. The class report lists these."""
+    order: float | None = None
+    """Higher for the same student's later attempt, where the download shows the order."""
+    wrong_assignment: str = ""
+    """What the file is for, if it was handed in for `assignment` by mistake."""
+    partners: tuple[str, ...] = ()
+    """The ids of the others in the student's group. `grades` adds those that course.toml names."""
