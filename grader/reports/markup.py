@@ -1,0 +1,158 @@
+"""Markdown, maths and pictures as Jupyter shows them, in HTML that runs and fetches nothing."""
+
+import functools
+import html
+import re
+from collections.abc import Mapping
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
+
+import nh3
+from markupsafe import Markup
+
+from grader.common.text import clean
+from grader.reports.maths import MOST_CHARACTERS, mathml, words
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+STYLE = Markup(resources.files(__package__).joinpath("templates/markup.css").read_text("utf-8"))
+"""The CSS that a page needs for what `render` returns."""
+
+# As in Jupyter, formulas are lifted out before Markdown can take their `_` and `*` for emphasis.
+# A formula ends within its paragraph.
+_BODY = rf"(?:\\.|(?!\n[ ]*\n)[^\\`]){{1,{MOST_CHARACTERS}}}?"
+_CODE_OR_FORMULA = re.compile(
+    rf"""
+      ^[ ]*(?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}}).*?(?:^[ ]*(?P=fence)|\Z)
+    | (?<!`)(?P<ticks>`++)(?:(?!\n[ ]*\n).){{1,1000}}?(?<!`)(?P=ticks)(?!`)
+    | \$\$(?P<display>{_BODY})\$\$
+    | \$(?!\$)(?P<inline>{_BODY})\$
+    | (?P<long>\\\\?)\[(?P<display_2>{_BODY})(?P=long)\]
+    | (?P<short>\\\\?)\((?P<inline_2>{_BODY})(?P=short)\)
+    | (?P<display_3>\\begin\{{(?P<name>[A-Za-z]+\*?)\}}{_BODY}\\end\{{(?P=name)\}})
+    | \\[\\$`]
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_KINDS = ("inline", "inline_2", "display", "display_2", "display_3")
+_MOST_OPENINGS = 300  # Each one that is never closed costs a search of its paragraph.
+_OPENING = re.compile(r"\\[\[(]|\\begin")
+_OPEN, _CLOSE = "\ue000", "\ue001"
+_CODE_OR_LIFTED = re.compile(rf"<(/?)(?:code|pre)>|{_OPEN}(\d+){_CLOSE}")
+
+_TAGS = words(
+    "a b blockquote br center code dd del details div dl dt em font h1 h2 h3 h4 h5 h6 hr i img ins "
+    "kbd li mark ol p pre s small span strong sub summary sup table tbody td tfoot th thead tr u "
+    "ul"
+)
+_TAG = re.compile(r"<!--|</?(\w+)(?:\s*/?>|\s+[\w-]+\s*=)")
+_IMAGE = re.compile(r"<img\b[^>]*>")
+_SOURCE = re.compile(r' src="([^"]*)"')
+# No SVG: opened in a tab of its own, it could run script.
+_PICTURE = re.compile(r"data:image/(?:png|jpe?g|gif|webp|bmp|avif);base64,[A-Za-z0-9+/=\s]+")
+
+
+def render(text: str, attachments: Mapping[str, str] = {}) -> Markup:
+    """`attachments` holds `data:` URLs, by the NAME in `![](attachment:NAME)`."""
+    shown: set[str] = set()
+
+    def picture(tag: re.Match[str]) -> str:
+        found = _SOURCE.search(tag[0])
+        source = html.unescape(found[1]) if found else ""
+        name = source.removeprefix("attachment:")
+        url = attachments.get(name) or attachments.get(unquote(name)) or source
+        if not _PICTURE.fullmatch(url):
+            return _absent("Picture not included", name)
+        if url in shown:  # Or a short text could repeat a large picture a thousand times.
+            return _absent("The same picture again", name)
+        shown.add(url)
+        return f'<img src="{url}"{_SOURCE.sub("", tag[0]).removeprefix("<img")}'
+
+    return Markup(f'<div class="markup" dir="auto">{_IMAGE.sub(picture, _html(text))}</div>')
+
+
+def _absent(why: str, name: str) -> str:
+    name = "" if name.startswith("data:") else unquote(name)[:100]
+    return f'<span class="absent">{why}{": " if name else ""}{html.escape(name)}</span>'
+
+
+@functools.lru_cache(maxsize=256)
+def _html(text: str) -> str:
+    formulas: list[re.Match[str]] = []
+
+    def lift(found: re.Match[str]) -> str:
+        if not any(found.group(*_KINDS)):
+            return found[0]
+        formulas.append(found)
+        return f"{_OPEN}{len(formulas) - 1}{_CLOSE}"
+
+    text = clean(text).replace(_OPEN, "\ufffd")
+    if len(_OPENING.findall(text)) <= _MOST_OPENINGS:
+        text = _CODE_OR_FORMULA.sub(lift, text)
+    # Typed as a character reference, the sign would pass for one of ours.
+    text = re.sub(r"&#(?:0*57344|x0*e000)", "\ufffd", text, flags=re.IGNORECASE)
+    return _put_back(_CLEANER.clean(_markdown().render(text)), formulas)
+
+
+def _put_back(page: str, formulas: list[re.Match[str]]) -> str:
+    in_code = 0
+
+    def replace(found: re.Match[str]) -> str:
+        nonlocal in_code
+        if found[2] is None:
+            in_code += -1 if found[1] else 1
+            return found[0]
+        formula = formulas[int(found[2])]
+        return html.escape(formula[0]) if in_code else _typeset(formula)
+
+    return _CODE_OR_LIFTED.sub(replace, page)
+
+
+def _typeset(formula: re.Match[str]) -> str:
+    kind = next(kind for kind in _KINDS if formula[kind])
+    display = kind.startswith("display")
+    if typeset := mathml(formula[kind], display):
+        return f'<span class="maths{" display" * display}">{typeset}</span>'
+    return f'<code class="latex">{html.escape(formula[0])}</code>'
+
+
+def _attribute(tag: str, name: str, value: str) -> str | None:
+    """With no `<`, `>` or formula left in an attribute, patterns can tell tags from text."""
+    if re.search(f"[<>{_OPEN}]", value):
+        return None
+    return None if name == "href" and not re.match("https?://|mailto:", value) else value
+
+
+_CLEANER = nh3.Cleaner(
+    tags=_TAGS,
+    attributes={
+        "*": set(),
+        "a": {"href"},
+        "img": {"src", "alt", "width"},
+        "ol": {"start"},
+        **{cell: {"colspan", "rowspan", "style"} for cell in ("td", "th")},
+    },
+    attribute_filter=_attribute,
+    filter_style_properties={"text-align"},
+    set_tag_attribute_values={"a": {"target": "_blank"}},
+    url_schemes={"http", "https", "mailto", "attachment", "data"},
+)
+
+
+@functools.cache
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # Slow to import, and most commands have no use for it.
+
+    def tag_or_text(renderer: Any, tokens: Any, index: int, *_: Any) -> str:
+        """What only looks like a tag, as in "a<b and c>d", is part of the answer."""
+        source = tokens[index].content
+        tag = _TAG.match(source)
+        return source if tag and (not tag[1] or tag[1].lower() in _TAGS) else html.escape(source)
+
+    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    # Tags are judged one by one, and a reference could repeat a long address without bound.
+    markdown.disable(["html_block", "reference"])
+    markdown.add_render_rule("html_inline", tag_or_text)
+    return markdown

@@ -1,0 +1,70 @@
+"""LaTeX as MathML, which browsers typeset with no script and no network."""
+
+import functools
+import re
+
+import nh3
+from math_core import LatexError, LatexToMathML
+
+MOST_CHARACTERS = 4000
+# The converter recurses in native code, where too deep a formula would end the process. Each level
+# takes one of these characters, unless the formula defines commands of its own.
+_MOST_LEVELS = 600
+_LEVEL = re.compile(r"[\\{^_]")
+_DEFINITION = re.compile(r"\\([gex]?def|let|(re)?new[a-z]+|providecommand|Declare)(?![a-z])")
+
+# What Jupyter's MathJax takes, in the converter's terms. Jupyter numbers no equation by itself.
+_ENVIRONMENTS = {"split": "aligned", "eqnarray": "align*", "eqnarray*": "align*"} | {
+    name: f"{name}*" for name in ("align", "equation", "gather", "multline")
+}
+_ENVIRONMENT = re.compile(r"(\\(?:begin|end))\{([a-z]+\*?)\}")
+_CONVERTER = LatexToMathML(
+    macros={"mbox": r"\text{#1}", "hbox": r"\text{#1}"},
+    allow_unreliable_rendering=True,
+    fancy_error=False,
+)
+
+
+def words(text: str) -> set[str]:
+    return set(text.split())
+
+
+_CLEANER = nh3.Cleaner(
+    tags=words(
+        "math menclose mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow "
+        "mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"
+    ),
+    attributes={
+        "*": words(
+            "accent accentunder columnspan depth display displaystyle form height largeop "
+            "linethickness lspace mathvariant maxsize minsize movablelimits notation rspace "
+            "scriptlevel stretchy style symmetric voffset width"
+        )
+    },
+    filter_style_properties=words(
+        "border border-bottom border-left border-right border-top color justify-items margin-left "
+        "math-depth math-shift math-style padding padding-left padding-right text-align "
+        "width"
+    ),
+)
+
+
+@functools.lru_cache(maxsize=4096)
+def mathml(latex: str, display: bool) -> str | None:
+    """None for a formula that is faulty or too large."""
+    too_large = len(latex) > MOST_CHARACTERS or len(_LEVEL.findall(latex)) > _MOST_LEVELS
+    if too_large or _DEFINITION.search(latex):
+        return None
+    latex = _ENVIRONMENT.sub(lambda m: f"{m[1]}{{{_ENVIRONMENTS.get(m[2], m[2])}}}", latex)
+    latex = re.sub(r"(?<!\\)%", r"\\%", latex)  # As a comment, "50%" would hide the rest.
+    if r"\begin" not in latex and r"\substack" not in latex and re.search(r"\\\\|\\tag", latex):
+        latex = rf"\begin{{gather*}}{latex}\end{{gather*}}"
+    try:
+        return _CLEANER.clean(_CONVERTER.convert_with_local_state(latex, displaystyle=display))
+    except LatexError:
+        return None
+    except BaseException as error:
+        # A failed assertion in the converter's Rust is no Exception, and has no name to import.
+        if type(error).__name__ == "PanicException":
+            return None
+        raise
