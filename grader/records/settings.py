@@ -8,7 +8,7 @@ import tomllib
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -47,6 +47,8 @@ def _day_means_its_end(value: Any) -> Any:
 
 Deadline = Annotated[datetime, BeforeValidator(_day_means_its_end)]
 Days = Annotated[float, Field(ge=0, le=_LONGEST_EXTENSION)]
+Name = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+"""A student's. An id that is a number needs no quotation marks."""
 
 
 class _Table(BaseModel):
@@ -63,6 +65,14 @@ class AssignmentConfig(_Table):
     """By student: settles lateness where the download has no timestamp."""
     choose: dict[str, str] = {}
     """By student: the file that counts, among several."""
+    weight: NonNegativeFloat = 1.0
+    excused: list[Name] = []
+    times: str = ""
+    """A file that says when each student handed in."""
+    groups: str | list[list[Name]] | None = None
+    """A file with a group column, or each group's members. None leaves it to the course's."""
+    lms_title: str = ""
+    """What the LMS calls it."""
 
 
 class Config(_Table):
@@ -70,6 +80,16 @@ class Config(_Table):
     timezone: ZoneInfo | None = None
     late_penalty_per_day: float = Field(default=0.0, ge=0, le=1)
     """The share of the assignment's maximum lost for each day, or part of a day."""
+    grace_minutes: float = Field(default=0.0, ge=0, le=_LONGEST_EXTENSION * 24 * 60)
+    free_late_days: NonNegativeInt = 0
+    """For each student, over the whole term."""
+    drop_lowest: NonNegativeInt = 0
+    roster: str = ""
+    times: str = ""
+    """A file that says when each student handed in each assignment."""
+    groups: str | list[list[Name]] = ""
+    date_order: Literal["day first", "month first"] | None = None
+    """For dates such as 03/04/2026 in those files."""
     slip_credit: float = Field(default=0.0, ge=0, lt=1)
     """The least share for an answer that is one slip from right."""
     limits: Limits = Limits()
@@ -101,7 +121,7 @@ class Config(_Table):
     @classmethod
     def _positive(cls, limits: Limits) -> Limits:
         for name, value in dataclasses.asdict(limits).items():
-            if not 0 < value < math.inf:
+            if value is not None and not 0 < value < math.inf:
                 raise ValueError(f"{name} must be above 0")
         return limits
 
@@ -178,6 +198,9 @@ def _first_fault(error: ValidationError) -> str:
     message = fault["msg"].removeprefix("Value error, ")
     if where == ["late_penalty_per_day"]:
         message = "write a share from 0 to 1, such as 0.1 for 10%"
+    elif "groups" in where[:3]:
+        where = where[: where.index("groups") + 1]
+        message = 'give a file, or lists of students such as [["ana", "bo"], ["cy", "di"]]'
     elif where[3:] and isinstance(fault["input"], dict):
         message = 'put a name with a dot in quotation marks, as in "ana.li"'
     elif where[2:3] == ["extensions"] and where[3:]:

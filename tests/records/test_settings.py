@@ -9,7 +9,7 @@ from grader.records.settings import AssignmentConfig, Config, for_student, load_
 from grader.records.store import Run
 from grader.sandbox.limits import Limits
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "marking.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "settings.md").read_text(encoding="utf-8")
 
 
 def load(folder, text, encoding="utf-8"):
@@ -32,7 +32,7 @@ def test_the_manual_gives_every_key_and_each_limits_default():
     for key in {*Config.model_fields, *AssignmentConfig.model_fields} - {"limits", "assignments"}:
         assert f"| `{key}` |" in MANUAL
     for key, default in dataclasses.asdict(Limits()).items():
-        assert f"| `{key}` | {default:g} |" in MANUAL
+        assert f"| `{key}` | {'' if default is None else f'{default:g} |'}" in MANUAL
 
 
 def test_the_file_is_optional_and_found_in_the_current_folder(tmp_path, monkeypatch):
@@ -62,6 +62,8 @@ def test_the_file_is_optional_and_found_in_the_current_folder(tmp_path, monkeypa
         ("timezone = 'Europe'", "timezone"),
         ("late_penalty_per_day = 10", "0.1 for 10%"),
         ("[limits]\ntimeout = 0", "timeout must be above 0"),
+        ("groups = ['a', 'b']", "groups: give a file, or lists"),
+        ("[assignments.02]\nweight = -1", "weight"),
         ("seed = ", "line 1|end of document"),
     ],
 )
