@@ -2,15 +2,23 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from grader.common.errors import Unreadable
+from grader.common.pictures import attached, lift_pasted, shown
 
 MAX_NOTEBOOK_BYTES = 100 * 2**20
 MAX_CELLS = 2000
 MAX_CODE_CHARACTERS = 500_000
 MAX_PROSE_CHARACTERS = 100_000
+MAX_CONTAINERS = 2_000_000
+"""Lists, objects and keys in the JSON. Each takes far more room in memory than in the file."""
+MAX_VALUES = 10_000_000
+"""More than the lines of output that Jupyter can save within `MAX_NOTEBOOK_BYTES`."""
+SEAL = "ksvm_passed"
+"""The key in an output's metadata under which a check records that it passed."""
 
 FETCH_THE_KIT = """from importlib.util import find_spec as _kit_found
 from urllib.request import urlretrieve as _kit_fetch
@@ -22,7 +30,7 @@ if not _kit_found("grader"):
 """What `ksvm release --url` puts at the top of a notebook. It is no part of anyone's work."""
 
 _FETCH = re.compile(re.escape(FETCH_THE_KIT).replace(re.escape("{url}"), r"\S+"))
-_PASTED_IMAGE = re.compile(r"data:image/[\w+]+;base64,[\w+/=]+")
+_ALL_BUT_STRUCTURE = bytes(set(range(256)) - set(b'"[{:,'))
 _OTHER_FORMATS = {b"%pdf": "a PDF", b"<": "an HTML page", b"pk\x03\x04": "a zip or Word file"}
 
 
@@ -32,6 +40,12 @@ class Cell:
     source: str
     grade_id: str = ""
     id: str = ""
+    file: str = ""
+    """Set if this is no cell, but the module of this name that was handed in with the notebook."""
+    pictures: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """As `data:` URLs, by name. The URL is empty for one that could not be kept."""
+    seal: str = ""
+    """What a check in this cell recorded when it passed. The student can forge it."""
 
 
 Notebook = tuple[Cell, ...]
@@ -42,7 +56,10 @@ def read_notebook(data: bytes) -> Notebook:
     if len(data) > MAX_NOTEBOOK_BYTES:
         raise Unreadable(f"The file is larger than {MAX_NOTEBOOK_BYTES >> 20} MB.")
     try:
+        _refuse_if_crowded(data)
         tree = json.loads(data)
+    except MemoryError:
+        raise Unreadable("The file does not fit in memory. Clear its outputs.") from None
     except RecursionError:
         raise Unreadable("The file is nested far more deeply than any notebook.") from None
     except ValueError:
@@ -59,6 +76,27 @@ def read_notebook(data: bytes) -> Notebook:
     return notebook
 
 
+def _refuse_if_crowded(data: bytes) -> None:
+    """Count what parsing would build, without building it."""
+    if len(data) <= MAX_CONTAINERS:
+        return
+    if not (encoding := json.detect_encoding(data)).startswith("utf-8"):
+        data = data.decode(encoding, "replace").encode()
+    data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    containers = values = in_string = 0
+    for start in range(0, len(data), 2**20):
+        pieces = data[start : start + 2**20].translate(None, _ALL_BUT_STRUCTURE).split(b'"')
+        structure = b"".join(pieces[in_string::2])
+        in_string = (in_string + len(pieces) - 1) % 2
+        commas = structure.count(b",")
+        containers, values = containers + len(structure) - commas, values + commas
+        if containers > MAX_CONTAINERS or values > MAX_VALUES:
+            raise Unreadable(
+                f"The file holds more than {MAX_CONTAINERS:,} lists, objects and keys, or more "
+                f"than {MAX_VALUES:,} values. Clear its outputs and hand it in again."
+            )
+
+
 def _cell(cell: Any, number: int) -> Cell:
     source = cell.get("source", cell.get("input")) or "" if isinstance(cell, dict) else None
     if isinstance(source, list) and all(isinstance(line, str) for line in source):
@@ -66,8 +104,13 @@ def _cell(cell: Any, number: int) -> Cell:
     if not isinstance(source, str):
         raise Unreadable(f"Cell {number} of the notebook is damaged: its source is not text.")
     is_code = cell.get("cell_type", "code") == "code"
-    if not is_code:
-        source = _PASTED_IMAGE.sub("image", source)[:MAX_PROSE_CHARACTERS]
+    outputs = cell.get("outputs")
+    outputs = [o for o in outputs if isinstance(o, dict)] if isinstance(outputs, list) else []
+    if is_code:
+        pictures = shown(source, outputs)
+    else:
+        source, pictures = lift_pasted(source)
+        source, pictures = source[:MAX_PROSE_CHARACTERS], pictures | attached(cell, source)
     source = source.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
     source = _FETCH.sub("", source)
     match cell:
@@ -75,8 +118,16 @@ def _cell(cell: Any, number: int) -> Cell:
             pass
         case _:
             grade_id = ""
-    cell_id = cell.get("id")
-    return Cell(is_code, source, grade_id[:100], cell_id[:100] if isinstance(cell_id, str) else "")
+    cell_id = cell["id"][:100] if isinstance(cell.get("id"), str) else ""
+    return Cell(is_code, source, grade_id[:100], cell_id, pictures=pictures, seal=_seal(outputs))
+
+
+def _seal(outputs: list[dict[str, Any]]) -> str:
+    for output in outputs:
+        match output:
+            case {"metadata": dict(metadata)} if isinstance(metadata.get(SEAL), str):
+                return str(metadata[SEAL][:2000])
+    return ""
 
 
 def _why_not_json(data: bytes) -> str:

@@ -37,7 +37,7 @@ class Job:
 
     @functools.cached_property
     def key(self) -> str:
-        cells = [(c.is_code, c.grade_id, c.id, c.source) for c in self.submission.notebook]
+        cells = self.submission.notebook
         depends_on = (self.fingerprint, str(self.config.seed), self.config.limits, cells)
         return hashlib.sha256(ascii(depends_on).encode()).hexdigest()
 

@@ -20,7 +20,7 @@ def written_mark(notebook: Notebook, assignment: Assignment, task: Task) -> Auto
     given |= set(map(squeezed, masters.prose_of(assignment.notebook)))
     found, elsewhere = [], []
     anchored = in_place = False
-    for cell in notebook:
+    for cell in (cell for cell in notebook if not cell.file):
         content = squeezed(cell.source)
         if cell.grade_id == task.name or heading.search(cell.source) or content in prompts:
             anchored = in_place = True

@@ -33,6 +33,8 @@ class Given:
     demos: Sequence[str]
     """Every other code cell that was ever handed out."""
     files: Mapping[str, bytes]
+    cells: frozenset[str] = frozenset()
+    """The text of every cell that was ever handed out, with its white space squeezed."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,9 @@ class Step:
 
 class Program:
     def __init__(self, notebook: Notebook, given: Given) -> None:
-        self.exercises, self.files = list(given.stubs), given.files
+        self.exercises = list(given.stubs)
+        beside = {c.file: c.source for c in notebook if c.file and c.file not in given.files}
+        self.files = {name: source.encode() for name, source in beside.items()} | dict(given.files)
         setup, given_shapes = _parse(given)
         placed, self.faults = _split(notebook, given)
         self.named = _union(s.binds for _, s in placed)
@@ -158,7 +162,7 @@ def _split(
     """Statements and syntax faults, each with the number of its cell."""
     placed, faults = [], []
     for number, cell in enumerate(notebook, 1):
-        if cell.is_code:
+        if cell.is_code and not cell.file:
             statements, broken = split_cell(cell.source)
             meant = {cell.grade_id} & given.stubs.keys()
             placed += [(number, statement) for statement in statements]

@@ -1,0 +1,79 @@
+"""Modules of the student's own, such as a `helpers.py`, that are handed in beside a notebook."""
+
+import functools
+import importlib.util
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path, PurePosixPath
+
+from grader.common.errors import Unreadable
+from grader.common.notebook import Cell, Notebook
+
+MAX_MODULES = 20
+MAX_MODULE_BYTES = 200_000
+
+Readers = Mapping[str, Callable[[int], bytes]]
+"""By path from the notebook's folder: a function that reads the file, given a limit on its size."""
+
+_SAFE_PATH = re.compile(r"(\w[\w -]{0,60}/){0,3}\w[\w .()-]{0,60}\.py")
+_COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))+(?=\.py$)")
+_LOADS_CODE = re.compile(r"\b(import|import_module|run|aimport)\b|\.py\b")
+_NOT_THEIRS = {"grader", "kernelsvm_ref", "venv", "site-packages"}
+
+
+def with_modules(notebook: Notebook, files: Readers) -> Notebook:
+    """The notebook, and after its cells the modules that it loads, directly or through others."""
+    offered = {
+        path: read
+        for name, read in files.items()
+        for path in (name, _COPY_NUMBER.sub("", name))  # As an LMS or a browser renames them.
+        if _SAFE_PATH.fullmatch(path) and not _NOT_THEIRS.intersection(path.split("/"))
+    }
+    modules: list[Cell] = []
+    pending = ["\n".join(cell.source for cell in notebook if cell.is_code)]
+    lines = ""
+    while pending and offered:
+        lines += "\n".join(["", *filter(_LOADS_CODE.search, pending.pop().splitlines())])
+        words = set(re.findall(r"\w+", lines))
+        for path in [path for path in offered if _is_named(PurePosixPath(path), words, lines)]:
+            if len(modules) == MAX_MODULES:
+                raise Unreadable(f"The notebook loads more than {MAX_MODULES} files of its own.")
+            modules.append(Cell(True, _source(path, offered.pop(path)), file=path))
+            pending.append(modules[-1].source)
+    return (*notebook, *sorted(modules, key=lambda module: module.file))
+
+
+def modules_around(notebook: Path) -> Readers:
+    folder = notebook.parent
+    paths = sorted(path for pattern in ("*.py", "*/*.py") for path in folder.glob(pattern))
+    return {
+        path.relative_to(folder).as_posix(): functools.partial(_read, path)
+        for path in paths
+        if path.is_file() and not path.is_symlink()
+    }
+
+
+def _is_named(path: PurePosixPath, words: set[str], lines: str) -> bool:
+    if path.stem == "__init__":
+        return path.parent.name in words
+    return path.stem in words or not path.stem.isidentifier() and path.name in lines
+
+
+def _read(path: Path, limit: int) -> bytes:
+    with path.open("rb") as file:
+        if len(data := file.read(limit + 1)) > limit:
+            raise Unreadable("The file is too large.")
+    return data
+
+
+def _source(path: str, read: Callable[[int], bytes]) -> str:
+    try:
+        data = read(MAX_MODULE_BYTES)
+    except Unreadable:
+        raise Unreadable(
+            f"{path}, which the notebook loads, is damaged or over {MAX_MODULE_BYTES // 1000} KB."
+        ) from None
+    try:
+        return importlib.util.decode_source(data)
+    except (SyntaxError, ValueError, LookupError):
+        return data.decode(errors="replace")
