@@ -7,6 +7,7 @@ from typing import Literal
 from grader.check.patterns import describe_pattern, is_constant
 from grader.check.quiz import Observation, Quiz, matching_mistakes, observe, value_fault
 from grader.check.text import show
+from grader.common.listing import CodeLine, Rows
 from grader.sandbox.calls import Outcome
 
 Status = Literal["correct", "partial", "wrong", "error", "timeout", "missing"]
@@ -22,6 +23,8 @@ _OVERWRITTEN = (
 
 @dataclass(frozen=True)
 class Verdict:
+    """Its fields are those of `AutoMark`, which stores it and describes them."""
+
     exercise: str
     status: Status
     fraction: float = 0.0
@@ -32,6 +35,12 @@ class Verdict:
     problem: str = ""
     hint: str = ""
     diagnosis: str = ""
+    line: int | None = None
+    listing: tuple[CodeLine, ...] = ()
+    expected_rows: Rows = ()
+    got_rows: Rows = ()
+    differing: tuple[tuple[int, int], ...] = ()
+    one_slip: bool = False
     notes: tuple[str, ...] = ()
     picture: str = field(default="", repr=False)
 
@@ -55,7 +64,9 @@ def assess(quiz: Quiz, outcomes: Sequence[Outcome]) -> Verdict:
         trial = quiz.trials[len(outcomes) - 1]
         status: Status = "timeout" if last.ending == "timeout" else "error"
         call = quiz.judge.show_call(name, trial.args)
-        return Verdict(name, status, case=trial.title, call=call, problem=last.message)
+        return Verdict(
+            name, status, case=trial.title, call=call, problem=last.message, line=last.line
+        )
     if all(outcome.ending == "missing" for outcome in outcomes):
         return Verdict(name, "missing", problem=last.message)
 

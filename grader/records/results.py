@@ -1,8 +1,9 @@
 """What grading records about a submission. Reports and exports read nothing else."""
 
 import base64
-from typing import Literal
+from typing import Literal, Self
 
+from grader.common.listing import CodeLine, Rows
 from grader.records.origin import Origin
 from grader.records.record import FORMAT, Record
 
@@ -33,11 +34,28 @@ class AutoMark(Record):
     diagnosis: str = ""
     line: int | None = None
     """Where the fault is, counted within the student's cell."""
+    listing: tuple[CodeLine, ...] = ()
+    """A failed answer and its helpers, numbered as the feedback counts, with the fault marked."""
+    expected_rows: Rows = ()
+    got_rows: Rows = ()
+    """`expected` and `got` again, where they are small matrices."""
+    differing: tuple[tuple[int, int], ...] = ()
+    """The row and column of each wrong entry in those."""
+    one_slip: bool = False
+    """Whether it is a real attempt that one edit makes right, and so earns `slip_credit`."""
     notes: tuple[str, ...] = ()
     picture: str = ""
     """A base64 PNG from the student's process, and so untrusted."""
     attachments: dict[str, str] = {}
     """A written answer's pictures as `data:` URLs, by the NAME in `![](attachment:NAME)`."""
+
+    def credited(self, slip_credit: float) -> Self:
+        """The mark as it counts in a course that gives this share for a near miss."""
+        if not self.one_slip or self.fraction is None or self.fraction >= slip_credit:
+            return self
+        note = f"It is one slip from right, which earns {slip_credit * 100:g}% of the points."
+        changes = {"status": "partial", "fraction": slip_credit, "notes": (*self.notes, note)}
+        return self.model_copy(update=changes)
 
     @property
     def has_png(self) -> bool:

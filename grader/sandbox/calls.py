@@ -33,6 +33,8 @@ class Outcome:
     delegated: bool = False
     reads: dict[str, bool] = field(default_factory=dict)
     """The notebook's names that the answer uses, and whether each is an array."""
+    line: int | None = None
+    """Where in its cell a call was when it was stopped, if that is known."""
 
     @classmethod
     def from_report(cls, report: Any) -> "Outcome":

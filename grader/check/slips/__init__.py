@@ -1,0 +1,1 @@
+"""Find the slip in a student's own code, by running edited copies of it."""
