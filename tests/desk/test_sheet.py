@@ -80,6 +80,8 @@ def test_the_sheet_sets_each_answer_beside_its_rubric(tmp_path):
         {},
         {"delimiter": ";", "encoding": "utf-8-sig"},
         {"delimiter": "\t", "lineterminator": "\n"},
+        {"delimiter": "\t", "encoding": "utf-16"},
+        {"delimiter": ";", "encoding": "cp1252"},
         {"quoting": csv.QUOTE_ALL, "lineterminator": "\r"},
         {"above": "Week 1; marks, draft\n,,\n\n", "header": lambda name: f" {name.title()} "},
     ],
@@ -168,9 +170,7 @@ HEADER = "student,assignment,exercise,score,comment,ref\n"
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (f"{HEADER}a,01,lift_1d,1,très".encode("cp1252"), "not UTF-8"),
-        (HEADER.encode("utf-16"), "not UTF-8"),
-        (b"PK\x03\x04\x14\x00\x00", "not UTF-8"),
+        (b"PK\x03\x04\x14\x00\x00", "cannot be read"),
         (b"student,assignment,exercise,points\n", "no column called score"),
         (b"student,assignment,exercise,score,Score\n", "two columns called score"),
         (f'{HEADER}a,01,lift_1d,1,"open\nb,01,lift_1d,1\n'.encode(), "row 2: .*quotation marks"),

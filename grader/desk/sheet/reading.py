@@ -10,10 +10,10 @@ from pathlib import Path
 from grader.common.cells import looks_like_a_date, unrounded
 from grader.common.errors import UserError
 from grader.common.numbers import number, parse_number
+from grader.common.tables import read_rows
 from grader.common.text import clean, fold
 from grader.course.names import resolve
 from grader.desk.sheet.rows import FILE_NAME, Ref, digest
-from grader.desk.sheet.table import read_rows
 from grader.records.lines import answer_digest
 from grader.records.marks import HumanMark
 from grader.records.store import Store
@@ -21,6 +21,8 @@ from grader.records.store import Store
 WITHDRAW = "withdraw"
 _YES, _NO = ("yes", "y", "x", "ok", "true", "1"), ("", "no", "n", "false", "0")
 _ERRORS_SHOWN = 10
+_NEEDED = ("student", "assignment", "exercise", "score")
+_OPTIONAL = ("comment", "confirm", "ref")
 
 Key = tuple[str, str, str]
 
@@ -58,7 +60,7 @@ class _Reader:
     def read(self, path: Path) -> None:
         edits: dict[Key, tuple[int, HumanMark]] = {}
         errors, outdated = [], []
-        for row, cells in read_rows(path):
+        for row, cells, _ in read_rows(path, _NEEDED, _OPTIONAL, {"comments": "comment"}, 2**30):
             if not (cells["score"] or cells["comment"] or cells["confirm"]):
                 continue
             if not (
