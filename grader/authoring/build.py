@@ -45,6 +45,7 @@ _STEPS = (
 
 def build(course: Course, names: Sequence[str] = (), write: bool = True) -> list[Path]:
     """Return the generated files that were out of date, having mended them if `write`."""
+    course.refuse_stray_masters()
     changes: dict[Path, bytes | None] = dict.fromkeys(_left_behind(course))
     changes |= _changes(course.select(names))
     if write and changes and course.is_bundled and not IS_CHECKOUT:

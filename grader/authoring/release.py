@@ -57,7 +57,8 @@ def _kit_files(
 ) -> dict[str, bytes]:
     course, files, code = assignments[0].course, dict[str, bytes](), list[str]()
     for assignment in assignments:
-        handout = replace(assignment.handout, dropped=config.of(assignment.name).drop)
+        dropped = config.of(assignment.name).drop
+        handout = replace(assignment.handout, dropped=dropped, timeout=config.limits.timeout)
         files[f"{assignment.name}.ipynb"] = _notebook(assignment, handout.dropped, url)
         files[f"grader/check/public/{assignment.name}.json"] = handout.as_json()
         for name, content in handout.given.files.items():

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.common.errors import UserError
+from grader.sandbox.limits import Limits
 from grader.sandbox.probes import Probe
 from grader.sandbox.program import Given
 
@@ -55,6 +56,8 @@ class Handout(Version):
     files: dict[str, str] = field(default_factory=dict)
     """The course's modules and data that the notebook or its judges use, in base64."""
     dropped: list[str] = field(default_factory=list)
+    timeout: float = Limits.timeout
+    """Seconds after which a check stops a call, as grading will."""
     earlier: tuple[Version, ...] = ()
 
     @property
@@ -80,13 +83,14 @@ class Handout(Version):
         return Given(self.setup, self.stubs, list(demos), files)
 
     def as_json(self) -> bytes:
-        """Without the earlier versions, which lie in files of their own."""
-        names = (field.name for field in fields(self) if field.name != "earlier")
+        """Without what is at its default, or the earlier versions, which have their own files."""
+        names = (f.name for f in fields(self) if getattr(self, f.name) != f.default)
+        names = (name for name in names if name != "earlier")
         return json.dumps({name: getattr(self, name) for name in names}).encode() + b"\n"
 
     def modules(self, judges: Iterable[Probe]) -> list[str]:
         """What a worker has to import while it can still read the grader's files."""
-        found = ["grader.check.judges"]
+        found = ["grader.check.judges", "grader.check.slips.probe"]
         for judge in judges:
             found += [type(judge).__module__, *judge.imports()]
         for name, content in self.given.files.items():

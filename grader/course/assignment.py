@@ -189,6 +189,15 @@ class Assignment:
                     f"{self.tasks[name].points:g} in the metadata of {self.master.name}. "
                     "Keep one of the two."
                 )
+        for name in (n for n, value in vars(self.declarations).items() if callable(value)):
+            if (
+                name.startswith("test_")
+                and name not in coded
+                and not any(name.startswith(f"test_{n}") for n in coded)
+            ):
+                raise UserError(
+                    f"{self.suite}: {name} must start with test_ and an exercise's name."
+                )
         needs = {name: exercise.needs for name, exercise in exercises.items()}
         if unknown := sorted(set().union(*needs.values()) - coded):
             raise UserError(f"{self.suite} needs {unknown[0]!r}, which is no exercise of it.")

@@ -18,11 +18,12 @@ import zipfile
 from pathlib import Path
 
 # Find the kit, even after %cd: unzipped, or as the zip that you upload on Colab.
+_kit_file = "grader/check/public/{name}.json"
 for _kit_dir in [Path.cwd(), *map(Path, globals().get("_dh", []))]:
-    _kit_files = [f for up in ("", "*/", "*/*/") for f in _kit_dir.glob(up + "grader/*/public/*")]
+    _kit_files = [f for up in ("", "*/", "*/*/") for f in _kit_dir.glob(up + _kit_file)]
     for _kit_zip in filter(zipfile.is_zipfile, sorted(_kit_dir.glob("*.zip"))):
         _kit_files += [_kit_zip / name for name in zipfile.ZipFile(_kit_zip).namelist()]
-    sys.path += [str(f.parents[3]) for f in _kit_files if f.match("check/public/{name}.json")]
+    sys.path += [str(f.parents[3]) for f in _kit_files if f.match(_kit_file)]
 """
 _IMPORT = "from grader.check import check, ready, summary"
 _OWN_NAME = re.compile(

@@ -13,10 +13,13 @@ from grader.sandbox.statements import split_cell
 
 # All else in the package works on results that these have made.
 _MARKING_CODE = (
-    *("check", "sandbox", "course", "exercise.py", "common/notebook.py"),
+    *("check", "sandbox", "course", "exercise.py", "common/notebook.py", "common/beside.py"),
     *(f"grading/{name}.py" for name in ("examiner", "job", "plugin", "student", "written")),
 )
-_NOT_MARKING_CODE = ("check/demos", "check/display.py", "check/local.py", "check/saved.py")
+_NOT_MARKING_CODE = [
+    "check/demos",
+    *(f"check/{name}.py" for name in ("display", "guard", "kernel", "local", "saved")),
+]
 
 
 def files_in(folder: Path) -> dict[str, Path]:

@@ -70,8 +70,8 @@ class Course:
 
     @functools.cached_property
     def names(self) -> list[str]:
-        masters = (self.root / "solutions").glob("*/*.ipynb")
-        names = sorted(path.stem for path in masters if path.stem == path.parent.name)
+        folder = self.root / "solutions"
+        names = sorted(p.stem for p in folder.glob("*/*.ipynb") if p.stem == p.parent.name)
         for name in names:
             require_usable(name)
         return names
@@ -99,6 +99,13 @@ class Course:
         return list(
             dict.fromkeys(map(self.assignment, wanted) if wanted else self._assignments.values())
         )
+
+    def refuse_stray_masters(self) -> None:
+        folder = self.root / "solutions"
+        for path in (*folder.glob("*.ipynb"), *folder.glob("[!.]*/*.ipynb")):
+            name = path.stem if path.parent == folder else path.parent.name
+            if name not in self.names:
+                raise UserError(f"{path} is no master until it is solutions/{name}/{name}.ipynb.")
 
     def require_built(self) -> None:
         """Otherwise work on a new assignment would be taken for some other's."""

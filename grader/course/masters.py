@@ -63,7 +63,10 @@ def completed(data: bytes, name: str, declared: Declared) -> Json:
     coded = [cell for cell in answers if cell["cell_type"] == "code"]
     _mark_setup(cells, coded, name)
     for cell in coded:
-        _add_check(cells, cell, declared)
+        try:
+            _add_check(cells, cell, declared)
+        except MasterFault as fault:
+            raise MasterFault(f"it {fault}") from None
     if not any(cell["source"].startswith("summary(") for cell in _code(cells)):
         cells.append(boilerplate.code_cell(f'summary("{name}")'))
     return boilerplate.with_ids_and_kernel(notebook)
@@ -179,7 +182,7 @@ def _points(cell: Json, name: str, declared: Declared) -> float:
     if points is None:
         points = declared().get(name, (False, None))[1]
     if not isinstance(points, int | float) or not 0 <= points < math.inf:
-        raise MasterFault(f"gives {name} no points. In its suite, give it points=2 or the like.")
+        raise MasterFault(f"has {name}, with no points. Give it points=2 or the like in the suite.")
     return points
 
 
