@@ -24,8 +24,10 @@ FREE_SHARE = 0.75
 PATIENCE = 30
 LARGEST_WORKING_SET = 3072
 # Pair steps alone crawl along a narrow crest, so after each round the free β move together.
-PAIR_STEPS_PER_ROUND = 48
-NEWTON_STEPS_PER_ROUND = 64
+# That costs many pair steps, so a round earns more Newton steps the longer the crawl has lasted.
+PAIR_STEPS_PER_ROUND = 96
+PAIR_STEPS_PER_NEWTON_STEP = 16
+MOST_NEWTON_STEPS = 64
 # While rows outside the working set still violate, it is solved only to this share of that.
 INNER_ACCURACY = 0.2
 
@@ -57,7 +59,9 @@ def smo(gram: Gram, y: np.ndarray, C: Penalty, tol: float, max_iter: int) -> Sol
     """Climb from α = 0 until the KKT violation is below tol, or lost in rounding."""
     lower, upper = signed_bounds(y, C)
     beta, residual = np.zeros(len(y)), np.array(y, dtype=float)
-    rows, size = np.arange(0), WORKING_SET
+    # A problem that is not much larger than a working set is solved sooner in one piece.
+    size = len(y) if len(y) <= 2 * WORKING_SET else WORKING_SET
+    rows = np.arange(0)
     history: list[float] = []
     n_iter, rounding = 0, 0.0
     while True:
@@ -98,8 +102,11 @@ def _working_set(
     if len(kept) > FREE_SHARE * size:
         kept = previous[free[previous]][: size // 2]
     each = (size - len(kept)) // 2
-    fresh = np.union1d(np.argpartition(-rising, each)[:each], np.argpartition(falling, each)[:each])
-    return np.concatenate([np.setdiff1d(fresh, kept, assume_unique=True), kept])
+    fresh = np.zeros(len(rising), dtype=bool)
+    fresh[np.argpartition(-rising, each)[:each]] = True
+    fresh[np.argpartition(falling, each)[:each]] = True
+    fresh[kept] = False
+    return np.concatenate([np.flatnonzero(fresh), kept])
 
 
 @dataclass
@@ -137,7 +144,7 @@ class _Subproblem:
             steps += max(taken, 1)  # An idle round counts too, so that max_iter always ends it.
             if taken < allowed:
                 break
-            self.newton_steps(NEWTON_STEPS_PER_ROUND)
+            self.newton_steps(min(steps // PAIR_STEPS_PER_NEWTON_STEP, MOST_NEWTON_STEPS))
         return steps
 
     def pair_steps(self, tol: float, max_steps: int) -> int:
@@ -170,7 +177,7 @@ class _Subproblem:
         """‖φ(xᵢ) - φ(xⱼ)‖ for each j, whose square is the curvature along the pair."""
         if i not in self.distances:
             curvature = self.diagonal[i] + self.diagonal - 2 * self.K[i]
-            self.distances[i] = np.sqrt(np.maximum(curvature, self.least_curvature[i]))
+            self.distances[i] = np.sqrt(np.maximum(curvature, self.least_curvature))
         return self.distances[i]
 
     def newton_steps(self, max_steps: int) -> None:
