@@ -5,12 +5,15 @@ needs a name from it, so demos and checks cost nothing, however their cells were
 """
 
 import functools
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 from grader.common.errors import Unreadable
-from grader.common.notebook import Notebook
+from grader.common.notebook import Cell, Notebook
+from grader.sandbox.prose import code_among_prose
 from grader.sandbox.statements import (
     MAX_STATEMENTS,
     TOO_MANY_STATEMENTS,
@@ -21,6 +24,7 @@ from grader.sandbox.statements import (
 
 _READS_ANY_NAME = {"eval", "exec", "globals"}
 _GIVEN = 0
+_LOADS_A_WHOLE_MODULE = re.compile(r"from [\w.]+ import \*|get_ipython\(\).run_line_magic\('run'")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +65,13 @@ class Program:
         beside = {c.file: c.source for c in notebook if c.file and c.file not in given.files}
         self.files = {name: source.encode() for name, source in beside.items()} | dict(given.files)
         setup, given_shapes = _parse(given)
-        placed, self.faults = _split(notebook, given)
+        code = {n: c for n, c in enumerate(notebook, 1) if c.is_code and not c.file}
+        placed, self.faults = _split(code, given)
+        modules = {name: split_cell(source)[0] for name, source in beside.items()}
+        placed = [(number, _through_modules(s, modules)) for number, s in placed]
+        self.notes: list[str] = []
+        """What was mended in reading the notebook."""
+        placed = self._with_misplaced_code(notebook, given, placed)
         self.named = _union(s.binds for _, s in placed)
         """Every name that the notebook defines, if only as a stub."""
         stubs = [s for stub in given.stubs.values() for s in split_cell(stub)[0]]
@@ -103,6 +113,38 @@ class Program:
             if runs(s) and s.shape not in supplied
         ]
         self.modules = _union(step.statement.modules for step in self.steps)
+        self.modules |= _union(s.modules for module in modules.values() for s in module)
+
+    def _with_misplaced_code(
+        self, notebook: Notebook, given: Given, placed: list[tuple[int, Statement]]
+    ) -> list[tuple[int, Statement]]:
+        """Add what the answers lack from cells that were turned to Markdown or raw."""
+        if not (code := code_among_prose(notebook, given.cells)):
+            return placed
+        spare, faults = _split(code, given)
+        present = [*_parse(given)[0], *(s for _, s in placed if not s.is_stub)]
+        defined = _union(s.binds for s in present) | _union(f.names for _, f in self.faults)
+        # A sentence such as "gamma = large" is no code, unless its cell holds nothing else.
+        mixed = {number for number, _ in faults}
+        spare = [
+            (number, s)
+            for number, s in spare
+            if (number not in mixed or s.is_definition or s.is_import)
+            and not (s.is_stub or s.binds & defined)
+        ]
+        wanted = reachable(self.exercises, [*present, *(s for _, s in spare)]) - defined
+        taken = [(number, s) for number, s in spare if s.binds & wanted]
+        wanted -= _union(s.binds for _, s in taken)
+        self.faults += [
+            (number, fault)
+            for number, fault in faults
+            if any(f"def {name}" in fault.source for name in fault.names & wanted)
+        ]
+        self.notes += [
+            f"Cell {number} is not a code cell, but was run as one: an answer needs its code."
+            for number in dict(taken)
+        ]
+        return sorted([*placed, *taken], key=lambda entry: entry[0])
 
     def definitions(self, exercise: str) -> list[tuple[int, Statement]]:
         binding = [(number, s) for number, s in self._own if exercise in s.binds]
@@ -119,14 +161,16 @@ class Program:
         """The answer as written, after the student's own helpers that it uses."""
         if fault := self.syntax_fault(exercise):
             return fault[1].source
-        answer = [s for _, s in self.definitions(exercise)[-1:]]
+        return "\n\n".join(s.source for _, s in self.statements_of(exercise))
+
+    def statements_of(self, exercise: str) -> list[tuple[int, Statement]]:
+        """The student's own helpers that the answer uses, then the answer, each with its cell."""
+        answer = self.definitions(exercise)[-1:]
         others = set(self.exercises)
         latest = {name: s for _, s in self._own if not s.binds & others for name in s.binds}
-        used = reachable(_union(s.reads for s in answer), list(latest.values()))
+        used = reachable(_union(s.reads for _, s in answer), list(latest.values()))
         helpers = {id(latest[name]) for name in used & latest.keys()}
-        return "\n\n".join(
-            s.source for s in (*(s for _, s in self._own if id(s) in helpers), *answer)
-        )
+        return [*((number, s) for number, s in self._own if id(s) in helpers), *answer]
 
 
 def reachable(names: Iterable[str], statements: Sequence[Statement]) -> set[str]:
@@ -156,19 +200,29 @@ def with_changes(statements: Iterable[Statement]) -> list[Statement]:
     return found
 
 
+def _through_modules(s: Statement, modules: Mapping[str, Sequence[Statement]]) -> Statement:
+    """`%run helpers.py` and `from helpers import *` bind what that file does."""
+    if not (modules and _LOADS_A_WHOLE_MODULE.match(s.source)):
+        return s
+    words = re.findall(r"[\w-]+", s.source)
+    named = [inner for name, inner in modules.items() if PurePosixPath(name).stem in words]
+    binds = _union(inner.binds for module in named for inner in module)
+    reads = _union(inner.reads for module in named for inner in module) - binds
+    return replace(s, binds=s.binds | binds, reads=s.reads | reads)
+
+
 def _split(
-    notebook: Notebook, given: Given
+    cells: Mapping[int, Cell], given: Given
 ) -> tuple[list[tuple[int, Statement]], list[tuple[int, SyntaxFault]]]:
     """Statements and syntax faults, each with the number of its cell."""
     placed, faults = [], []
-    for number, cell in enumerate(notebook, 1):
-        if cell.is_code and not cell.file:
-            statements, broken = split_cell(cell.source)
-            meant = {cell.grade_id} & given.stubs.keys()
-            placed += [(number, statement) for statement in statements]
-            faults += [(number, replace(fault, names=fault.names | meant)) for fault in broken]
-            if len(placed) + len(faults) > MAX_STATEMENTS:
-                raise Unreadable(TOO_MANY_STATEMENTS)
+    for number, cell in cells.items():
+        statements, broken = split_cell(cell.source)
+        meant = {cell.grade_id} & given.stubs.keys()
+        placed += [(number, statement) for statement in statements]
+        faults += [(number, replace(fault, names=fault.names | meant)) for fault in broken]
+        if len(placed) + len(faults) > MAX_STATEMENTS:
+            raise Unreadable(TOO_MANY_STATEMENTS)
     return placed, faults
 
 

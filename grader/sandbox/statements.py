@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grader.common.errors import Unreadable
+from grader.sandbox.backport import backported
 
 MAX_STATEMENTS = 3000
 TOO_MANY_STATEMENTS = f"The notebook has more than {MAX_STATEMENTS:,} top-level statements."
@@ -21,6 +22,13 @@ _CELL_MAGIC = re.compile(r"\A(\s*)%%(\w+)(.*)")
 _CELL_MAGICS_THAT_RUN = {"time", "timeit", "capture", "prun"}
 _PROMPT = re.compile(r"^(>>>|In \[\d+\]:) ", re.MULTILINE)
 _TIMED_LINE = re.compile(r"^(\s*)%time\s+")
+_PYLAB = re.compile(r"^%?pylab\b(?! *[.=(]).*")
+_PYLAB_IMPORTS = (
+    "import numpy, matplotlib; from matplotlib import pylab, mlab, pyplot; "
+    "import numpy as np, matplotlib.pyplot as plt"
+)
+_PYLAB_STARS = "; from matplotlib.pylab import *; from numpy import *"
+_RUN_WITHOUT_PERCENT = re.compile(r"run +(-\w+ +)*[\w./-]+\.py\s*$")
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally|return)\b")
 _DEFINES = re.compile(r"\s*[dD]ef\s+(\w+)|(\w+)\s*(?:=|\(.*\)\s*:\s*$)")
 
@@ -46,21 +54,26 @@ class SyntaxFault:
     source: str
     names: frozenset[str]
     """What the broken code was meant to define."""
+    first_line: int = 1
+    """Where in its cell `source` begins."""
 
 
 @functools.lru_cache(maxsize=1024)
 def split_cell(source: str) -> tuple[tuple[Statement, ...], tuple[SyntaxFault, ...]]:
     code = _without_cell_magic(source.replace("\0", "").removeprefix("\ufeff"))
     lines = _without_prompts(code).split("\n")
+    is_backported = False
     faults: list[SyntaxFault] = []
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        for _ in range(max(5, min(100, _PARSING_BUDGET // (len(source) + 1)))):
+        for _ in range(max(6, min(100, _PARSING_BUDGET // (len(source) + 1)))):
             try:
                 return tuple(_statements(lines)), tuple(faults)
             except SyntaxError as error:
                 index = max(0, min((error.lineno or 1), len(lines)) - 1)
-                if not _translate_magic(lines, index):
+                if not is_backported:
+                    lines, is_backported = backported("\n".join(lines)).split("\n"), True
+                elif not _translate_magic(lines, index):
                     faults.append(_cut_out(lines, index, error))
             except (RecursionError, MemoryError, ValueError):
                 break
@@ -154,6 +167,11 @@ def _translate_magic(lines: list[str], index: int) -> bool:
     if _TIMED_LINE.match(line):
         lines[index] = _TIMED_LINE.sub(r"\1", line)
         return True
+    if _PYLAB.match(line):
+        lines[index] = _PYLAB_IMPORTS + _PYLAB_STARS * ("--no-import-all" not in line)
+        return True
+    if _RUN_WITHOUT_PERCENT.match(line):
+        line = f"%{line}"
     if not re.search(r"[%!?]", line) or len(line) > 1000:
         return False
     from IPython.core.inputtransformer2 import TransformerManager
@@ -181,7 +199,9 @@ def _cut_out(lines: list[str], index: int, error: SyntaxError) -> SyntaxFault:
         end += 1
     block = lines[start:end]
     lines[start:end] = [""] * len(block)
-    return SyntaxFault(index + 1, message, "\n".join(block).strip(), _meant_names(block))
+    blank = next((count for count, line in enumerate(block) if line.strip()), 0)
+    source = "\n".join(block).strip()
+    return SyntaxFault(index + 1, message, source, _meant_names(block), start + blank + 1)
 
 
 def _meant_names(lines: list[str]) -> frozenset[str]:

@@ -4,20 +4,47 @@ import __future__
 
 import builtins
 import linecache
+import os
+import runpy
+import shlex
 import sys
 import types
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
+from grader.sandbox.inside.compat import widen
+
 
 class _Inert:
-    """Stands in for IPython's shell: magics and shell commands do nothing."""
+    """Takes any call, and does nothing."""
 
     def __getattr__(self, name: str) -> "_Inert":
         return self
 
     def __call__(self, *args: object, **kwargs: object) -> "_Inert":
         return self
+
+
+class _Shell(_Inert):
+    """Stands in for IPython's shell. Of all magics and shell commands, only `%run` acts."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        self._names = names
+
+    def run_line_magic(self, magic: str, line: str = "", *_: object) -> None:
+        if magic != "run":
+            return
+        words = shlex.split(line.replace("\\", "/"), comments=True)
+        path = next(word for word in words if not word.startswith("-"))
+        # The folder that it names is on the student's machine.
+        nearby = (path, f"{path}.py", os.path.basename(path))
+        path = next(filter(os.path.isfile, nearby), path)
+        if "-i" in words:
+            with open(path, encoding="utf-8") as file:
+                exec(compile(file.read(), path, "exec"), self._names)
+        else:
+            made = runpy.run_path(path, run_name=os.path.basename(path))
+            self._names.update({k: v for k, v in made.items() if not k.startswith("__")})
 
 
 class _ProgressBar(_Inert):
@@ -48,11 +75,12 @@ class Namespace:
     def __init__(self) -> None:
         module = sys.modules["__main__"] = types.ModuleType("__main__")
         self.names = vars(module)
-        self.names.update(get_ipython=_Inert(), display=_Inert())
+        self.names.update(get_ipython=_Shell(self.names), display=_Inert())
         self.stand_ins: dict[str, Any] = {}
         self._tools: dict[str, Any] = {}
         self._too_early: list[dict[str, Any]] = []
         _supply_tqdm()
+        widen()
 
     def run(self, step: dict[str, Any]) -> str:
         """Run one statement, and return its error if it has one."""

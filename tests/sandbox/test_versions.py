@@ -1,0 +1,82 @@
+"""Code that is valid with another supported version gives the same value in a worker."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from grader.sandbox.statements import split_cell
+
+NEWER_SYNTAX = {
+    'r = f"{", ".join(x)}"': "a, b",
+    "r = f'{d['k']:>{d['k']}} {d['k']!r}' 'tail'": "  3 3tail",
+    r'r = f"{"\n".join(x)}{{}}\N{DEGREE SIGN}"': "a\nb{}°",
+    r"""r = f'{"\t".join(x)}'""": "a\tb",
+    'r = f"{"; ".join(f"{v!r:>{d["k"] + 1}}" for v in x)}"': " 'a';  'b'",
+    'r = f"{"it\'s" if x != [] else "#"}"  # "': "it's",
+    'r = f"{\n    d["k"]  # the count\n}!"': "3!",
+    r'r = rf"\d{d["k"]}"': r"\d3",
+    "def first[T: list[int]](v: T) -> T:\n    return v[0]\nr = first(x)": "a",
+    "type Row[T] = list[Later]\nclass Box[T]:\n    v = 1\nr = Box.v": 1,
+    "try:\n    d[0]\nexcept KeyError, IndexError:\n    r = 1": 1,
+}
+OTHER_LIBRARIES = """
+assert float(one) == math.sqrt(one**2) == int(one) == float(np.matrix(one)) == complex(one) == 2
+K = np.zeros((2, 2)); K[0, 1] = one; assert K[0, 1] == 2
+assert np.sum(v * v for v in (1, 2)) == 5 and np.sum(A, axis=0).tolist() == [4, 6]
+assert [-1, 1][one[0] > 0] == 1 and A[np.True_].shape == (1, 2, 2)
+assert np.trapz([1, 3]) == 2 and np.in1d(A, [2]).tolist() == [False, True, False, False]
+assert np.row_stack([one, one]).shape == (2, 1)
+assert np.reshape(A, newshape=4).shape == np.reshape(A, shape=4).shape == (4,)
+assert np.clip(A, min=2).min() == np.clip(A, max=2).max() == np.clip(A, 2, 3).min() == 2
+assert np.percentile(A, 50, interpolation="lower") == 2
+assert np.cross([1, 2], [3, 4]) == -2
+assert np.linalg.eigvals(A).dtype == np.linalg.eig(A).eigenvectors.dtype == float
+assert np.linalg.eigvals([[0, 1], [-1, 0]]).imag.any()
+assert np.matvec(A, [1, 0]).tolist() == [1, 3] and np.vecmat([1, 0], A).tolist() == [1, 2]
+assert np.unstack(A, axis=1)[0].tolist() == [1, 3]
+assert np.cumulative_sum(A[0], include_initial=True).tolist() == [0, 1, 3]
+assert np.sort([1, 3, 2], descending=True).tolist() == [3, 2, 1]
+assert np.argsort([1, 3, 1, 3], descending=True, stable=True).tolist() == [1, 3, 0, 2]
+assert math.sumprod([1, 2], [3, 4]) == 11 and math.fma(2, 3, 1) == 7
+assert list(itertools.batched("abc", 2)) == [("a", "b"), ("c",)]
+assert scipy.linalg.kron(A, A).shape == (4, 4)
+assert scipy.linalg.eigvalsh(np.diag([5.0, 7]), eigvals=(0, 0)).tolist() == [5]
+for fault in ("float(A)", "float(np.array([]))", "K[0, 0] = A[0]", "np.ndarray.x = 1"):
+    try:
+        exec(fault)
+    except (TypeError, ValueError):
+        continue
+    raise AssertionError(fault)
+"""
+IN_A_WORKER = """
+import itertools, math, numpy as np, scipy.linalg
+from grader.sandbox.inside.compat import widen
+widen()
+one, A = np.array([2.0]), np.array([[1.0, 2], [3, 4]])
+"""
+
+
+@pytest.mark.parametrize(("source", "value"), NEWER_SYNTAX.items())
+def test_newer_syntax_means_the_same_and_moves_no_line(source, value):
+    statements, faults = split_cell(source + "\nlast = 1")
+    names = {"x": ["a", "b"], "d": {"k": 3}}
+    for statement in statements:
+        exec("from __future__ import annotations\n" + statement.source, names)
+    assert (faults, names["r"]) == ((), value)
+    assert statements[-1].line == source.count("\n") + 2
+
+
+@pytest.mark.parametrize("source", ['f"{x"', 'f"{d["k"}"', 'f"{x +}"', 'f"a}"', 'f"{x}', 'f"{}"'])
+def test_a_broken_f_string_is_still_a_fault(source):
+    statements, [fault] = split_cell(f"r = {source}\nlast = 1")
+    assert (fault.names, [s.source for s in statements]) == ({"r"}, ["last = 1"])
+
+
+@pytest.mark.parametrize(
+    "python", [sys.executable, *filter(None, os.getenv("OTHER_PYTHONS", "").split(os.pathsep))]
+)
+def test_what_the_libraries_removed_or_added_works(python):
+    done = subprocess.run([python, "-c", IN_A_WORKER + OTHER_LIBRARIES], capture_output=True)
+    assert not done.returncode, done.stderr.decode()
