@@ -6,19 +6,18 @@ import functools
 import inspect
 import json
 import random
-import re
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from grader.authoring.demo_prose import SKETCH, sketch, written_answer
 from grader.course import boilerplate
 from grader.course.assignment import Assignment, filled_in
 from grader.sandbox.statements import split_cell
 
 _ACCIDENT_PERIOD = 30
 _LOOP_PERIOD = 100
-_WRITTEN_LENGTHS = (1, 2, 3, 8)
 
 
 def code_cell(source: str) -> dict[str, Any]:
@@ -27,6 +26,7 @@ def code_cell(source: str) -> dict[str, Any]:
 
 def make_class(folder: Path, assignments: Sequence[Assignment], students: int) -> None:
     """Write `folder/<student>/<assignment>/<assignment>.ipynb`, the same on every call."""
+    questions = [(a, task) for a in assignments for task in a.tasks.values() if task.written]
     for number in range(1, students + 1):
         skill = random.Random(number).betavariate(5, 1.6)
         for position, assignment in enumerate(assignments):
@@ -36,6 +36,10 @@ def make_class(folder: Path, assignments: Sequence[Assignment], students: int) -
             path = folder / f"s{number:04}" / assignment.name / f"{assignment.name}.ipynb"
             path.parent.mkdir(parents=True, exist_ok=True)
             answers = _answers(assignment, skill, rng, loops)
+            for asked_in, task in questions[:1]:
+                if asked_in is assignment and number % _ACCIDENT_PERIOD == 3:
+                    text = written_answer(task, 1, rng)
+                    answers[task.name] = f"{text}\n\n![My sketch](attachment:{SKETCH})"
             path.write_text(_saved(assignment, answers, accident), encoding="utf-8")
 
 
@@ -48,8 +52,7 @@ def _answers(
         if roll > skill and rng.random() < 0.2:
             continue
         if task.written:
-            sentences = re.split(r"(?<=\.)\s", task.solution.partition("Rubric")[0].strip())
-            answers[task.name] = " ".join(sentences[: rng.choice(_WRITTEN_LENGTHS)])
+            answers[task.name] = written_answer(task, skill, rng)
             continue
         source = task.solution
         if roll > skill and wrong:
@@ -76,6 +79,9 @@ def _saved(assignment: Assignment, answers: dict[str, str], accident: int) -> st
     elif accident == 16:
         added = [code_cell("!pip install seaborn\n%matplotlib inline\nX = y = None")]
     notebook = filled_in(assignment, answers)
+    for cell in notebook["cells"]:
+        if f"attachment:{SKETCH}" in cell["source"]:
+            cell["attachments"] = {SKETCH: {"image/png": sketch()}}
     notebook["cells"] += added
     if accident == 20:
         for cell in notebook["cells"]:

@@ -1,12 +1,15 @@
 """The worked solutions as HTML, to publish after the deadline."""
 
+import base64
+import mimetypes
+import re
 import tempfile
 from pathlib import Path
+from urllib.parse import quote
 
 import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
-from nbconvert import HTMLExporter
 from nbgrader.preprocessors import ClearHiddenTests
 
 from grader.check.handout import FOLDER
@@ -14,13 +17,20 @@ from grader.common.errors import UserError
 from grader.common.files import write_atomically
 from grader.course.assignment import Assignment
 from grader.course.masters import MARKER
+from grader.reports.worked import worked_solutions
+
+# It would tell the reader to hand the notebook in.
+_SUMMARY = re.compile(r"^summary\(.*\)$", re.MULTILINE)
 
 
 def export_solution(assignment: Assignment, out: Path) -> Path:
     notebook = nbformat.from_dict(assignment.notebook)
     notebook, _ = ClearHiddenTests().preprocess(notebook, {})
     for cell in notebook.cells:
-        cell.source = MARKER.sub("", cell.source).rstrip()
+        cell.source = MARKER.sub("", cell.source)
+        if cell.cell_type == "code":
+            cell.source = _SUMMARY.sub("", cell.source)
+        cell.source = cell.source.rstrip()
     with tempfile.TemporaryDirectory() as folder:
         handout = assignment.handout
         for name, content in handout.given.files.items():
@@ -33,7 +43,19 @@ def export_solution(assignment: Assignment, out: Path) -> Path:
             NotebookClient(notebook, extra_arguments=["--log-level=ERROR"]).execute(cwd=folder)
         except CellExecutionError as error:
             raise UserError(f"{assignment.master} fails: {error.ename}: {error.evalue}") from None
-    resources = {"metadata": {"name": f"{assignment.title}: solutions"}}
-    html, _ = HTMLExporter().from_notebook_node(notebook, resources)
+    title = assignment.title or assignment.name
+    html = worked_solutions(title, notebook.cells, _pictures(assignment))
     write_atomically(path := out / f"{assignment.name}.html", html)
     return path
+
+
+def _pictures(assignment: Assignment) -> dict[str, str]:
+    """The picture files beside the master that its text names."""
+    folder, found = assignment.master.parent, {}
+    text = "\n".join(cell["source"] for cell in assignment.notebook["cells"])
+    for path in folder.rglob("*.*"):
+        name, kind = path.relative_to(folder).as_posix(), mimetypes.guess_type(path)[0] or ""
+        if kind.startswith("image/") and (name in text or quote(name) in text):
+            url = f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+            found |= {name: url, f"./{name}": url}
+    return found

@@ -4,6 +4,7 @@ import textwrap
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from urllib.parse import quote
 
 _SENTENCES_A_TOPIC = 3
 
@@ -13,6 +14,11 @@ class Link(NamedTuple):
 
     label: str
     page: str
+    assignment: str = ""
+
+    def to(self, exercise: str) -> "Link":
+        """The same page, opened at this exercise."""
+        return self._replace(page=self.page and f"{self.page}#{quote(exercise)}")
 
 
 @dataclass(eq=False)
@@ -50,11 +56,16 @@ class Attention:
             "{} protections were off while student code ran",
             "This system did not confine the submissions in these respects.",
         )
+        self.clashes = Topic(
+            "1 answer has marks that clash",
+            "{} answers have marks that clash",
+            "Neither mark counts. Settle it with `ksvm desk`, or with a score in marking.csv.",
+        )
         self.flagged = Topic(
             "1 of your marks needs another look",
             "{} of your marks need another look",
-            "They still count. In marking.csv, change the score or, if the answer changed and "
-            "the score stands, put yes under confirm.",
+            "They still count. Change or confirm them with `ksvm desk`. In marking.csv, change the "
+            "score or, if the answer changed and the score stands, put yes under confirm.",
         )
         self.names = Topic(
             "1 name in course.toml does not match exactly one student",
@@ -67,8 +78,8 @@ class Attention:
         self.awaiting = Topic(
             "1 written answer awaits a mark",
             "{} written answers await a mark",
-            "Fill in marking.csv, then run `ksvm mark` on this folder. Until then these totals "
-            "stay empty.",
+            "Run `ksvm desk` on this folder, or fill in marking.csv and run `ksvm mark`. Until "
+            "then these totals stay empty.",
         )
         self.run = Topic("1 note from the run", "{} notes from the run", "", urgent=False)
         self.intake = Topic(
@@ -98,7 +109,7 @@ class Attention:
                 sentences.append(" ".join([f"{topic.headline}.", *topic.findings]))
             elif topic is self.awaiting:
                 sentences.append(f"{topic.headline} in marking.csv.")
-            elif topic in (self.ungraded, self.faults, self.flagged, self.names):
+            elif topic in (self.ungraded, self.faults, self.clashes, self.flagged, self.names):
                 findings = [_brief(text, people) for text, people in topic.findings.items()]
                 sentences += [f"{topic.headline}:", *(f"  {text}" for text in _first(findings))]
             elif topic is not self.moved:

@@ -5,7 +5,7 @@ import html
 import re
 from collections.abc import Mapping
 from importlib import resources
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
 import nh3
@@ -50,11 +50,17 @@ _TAGS = words(
 _TAG = re.compile(r"<!--|</?(\w+)(?:\s*/?>|\s+[\w-]+\s*=)")
 _IMAGE = re.compile(r"<img\b[^>]*>")
 _SOURCE = re.compile(r' src="([^"]*)"')
-# No SVG: opened in a tab of its own, it could run script.
-_PICTURE = re.compile(r"data:image/(?:png|jpe?g|gif|webp|bmp|avif);base64,[A-Za-z0-9+/=\s]+")
+_PICTURE = re.compile(r"data:image/(png|jpe?g|gif|webp|bmp|avif|svg\+xml);base64,[\w+/=\s]+")
 
 
-def render(text: str, attachments: Mapping[str, str] = {}) -> Markup:
+class Author(NamedTuple):
+    """A course's own text may define LaTeX commands and show SVG. A student's may do neither:
+    a command can expand without bound, and an SVG opened in its own tab can run script."""
+
+    definitions: str = ""
+
+
+def render(text: str, attachments: Mapping[str, str] = {}, author: Author | None = None) -> Markup:
     """`attachments` holds `data:` URLs, by the NAME in `![](attachment:NAME)`."""
     shown: set[str] = set()
 
@@ -63,14 +69,21 @@ def render(text: str, attachments: Mapping[str, str] = {}) -> Markup:
         source = html.unescape(found[1]) if found else ""
         name = source.removeprefix("attachment:")
         url = attachments.get(name) or attachments.get(unquote(name)) or source
-        if not _PICTURE.fullmatch(url):
+        kind = _PICTURE.fullmatch(url)
+        if not kind or (kind[1] == "svg+xml" and not author):
             return _absent("Picture not included", name)
         if url in shown:  # Or a short text could repeat a large picture a thousand times.
             return _absent("The same picture again", name)
         shown.add(url)
         return f'<img src="{url}"{_SOURCE.sub("", tag[0]).removeprefix("<img")}'
 
-    return Markup(f'<div class="markup" dir="auto">{_IMAGE.sub(picture, _html(text))}</div>')
+    body = _IMAGE.sub(picture, _html(text, author.definitions if author else ""))
+    return Markup(f'<div class="markup" dir="auto">{body}</div>')
+
+
+def sanitized(page: str) -> Markup:
+    """HTML that a program wrote, such as a table from pandas, without its pictures."""
+    return Markup(f'<div class="markup">{_IMAGE.sub("", _CLEANER.clean(page))}</div>')
 
 
 def _absent(why: str, name: str) -> str:
@@ -79,7 +92,7 @@ def _absent(why: str, name: str) -> str:
 
 
 @functools.lru_cache(maxsize=256)
-def _html(text: str) -> str:
+def _html(text: str, definitions: str) -> str:
     formulas: list[re.Match[str]] = []
 
     def lift(found: re.Match[str]) -> str:
@@ -93,10 +106,10 @@ def _html(text: str) -> str:
         text = _CODE_OR_FORMULA.sub(lift, text)
     # Typed as a character reference, the sign would pass for one of ours.
     text = re.sub(r"&#(?:0*57344|x0*e000)", "\ufffd", text, flags=re.IGNORECASE)
-    return _put_back(_CLEANER.clean(_markdown().render(text)), formulas)
+    return _put_back(_CLEANER.clean(_markdown().render(text)), formulas, definitions)
 
 
-def _put_back(page: str, formulas: list[re.Match[str]]) -> str:
+def _put_back(page: str, formulas: list[re.Match[str]], definitions: str) -> str:
     in_code = 0
 
     def replace(found: re.Match[str]) -> str:
@@ -105,15 +118,15 @@ def _put_back(page: str, formulas: list[re.Match[str]]) -> str:
             in_code += -1 if found[1] else 1
             return found[0]
         formula = formulas[int(found[2])]
-        return html.escape(formula[0]) if in_code else _typeset(formula)
+        return html.escape(formula[0]) if in_code else _typeset(formula, definitions)
 
     return _CODE_OR_LIFTED.sub(replace, page)
 
 
-def _typeset(formula: re.Match[str]) -> str:
+def _typeset(formula: re.Match[str], definitions: str) -> str:
     kind = next(kind for kind in _KINDS if formula[kind])
     display = kind.startswith("display")
-    if typeset := mathml(formula[kind], display):
+    if typeset := mathml(formula[kind], display, definitions):
         return f'<span class="maths{" display" * display}">{typeset}</span>'
     return f'<code class="latex">{html.escape(formula[0])}</code>'
 

@@ -50,8 +50,8 @@ _CLEANER = nh3.Cleaner(
 
 
 @functools.lru_cache(maxsize=4096)
-def mathml(latex: str, display: bool) -> str | None:
-    """None for a formula that is faulty or too large."""
+def mathml(latex: str, display: bool, definitions: str = "") -> str | None:
+    """None for a formula that is faulty or too large. `definitions` are trusted LaTeX."""
     too_large = len(latex) > MOST_CHARACTERS or len(_LEVEL.findall(latex)) > _MOST_LEVELS
     if too_large or _DEFINITION.search(latex):
         return None
@@ -60,7 +60,7 @@ def mathml(latex: str, display: bool) -> str | None:
     if r"\begin" not in latex and r"\substack" not in latex and re.search(r"\\\\|\\tag", latex):
         latex = rf"\begin{{gather*}}{latex}\end{{gather*}}"
     try:
-        return _CLEANER.clean(_CONVERTER.convert_with_local_state(latex, displaystyle=display))
+        typeset = _CONVERTER.convert_with_local_state(definitions + latex, displaystyle=display)
     except LatexError:
         return None
     except BaseException as error:
@@ -68,3 +68,4 @@ def mathml(latex: str, display: bool) -> str | None:
         if type(error).__name__ == "PanicException":
             return None
         raise
+    return _CLEANER.clean(typeset)

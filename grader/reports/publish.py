@@ -38,12 +38,14 @@ def publish(store: Store) -> Summary:
     with (
         writing_table(folder / "scores.csv", tables.SCORE_COLUMNS) as add_scores,
         writing_table(folder / "totals.csv", tables.TOTAL_COLUMNS) as add_totals,
+        writing_table(folder / "mistakes.csv", tables.MISTAKE_COLUMNS) as add_mistakes,
     ):
         for grade in grades(store):
             page = _feedback_page(grade.origin)
             write_atomically(folder / page, pages.feedback(grade))
             add_scores(tables.score_rows(grade))
             add_totals([tables.total_row(grade)])
+            add_mistakes(tables.mistake_rows(grade))
             overview.add(grade, page)
             current.add(page)
     _remove_other_pages(folder, overview.run.outline, current)

@@ -1,14 +1,17 @@
-"""The rows of scores.csv and totals.csv."""
+"""The rows of scores.csv, totals.csv and mistakes.csv."""
 
 from grader.common.cells import guard
 from grader.common.numbers import number
+from grader.common.text import clean
 from grader.records.gradebook import Grade
+from grader.reports.outcomes import diagnosis, shows_verdict
 
 SCORE_COLUMNS = ("student", "assignment", "exercise", "score", "max_score", "status", "diagnosis")
 TOTAL_COLUMNS = (
     *("student", "name", "assignment", "score", "max_score", "status"),
     *("earned", "days_late", "late_penalty"),
 )
+MISTAKE_COLUMNS = ("student", "assignment", "exercise", "diagnosis", "line", "hint")
 
 
 def score_rows(grade: Grade) -> list[list[str]]:
@@ -16,7 +19,7 @@ def score_rows(grade: Grade) -> list[list[str]]:
     if not grade.result.marks:
         return [[*who, "", "", "", "ungraded", ""]]
     return [
-        [*who, x.mark.exercise, number(x.score), number(x.max_score), x.status, x.mark.diagnosis]
+        [*who, x.mark.exercise, number(x.score), number(x.max_score), x.status, diagnosis(x)]
         for x in grade.lines
     ]
 
@@ -28,3 +31,14 @@ def total_row(grade: Grade) -> list[str]:
         return [*who, "", "", grade.state, "", number(grade.days_late), ""]
     parts = map(number, (grade.earned, grade.days_late, grade.penalty))
     return [*who, number(grade.total), number(grade.max_score), grade.state, *parts]
+
+
+def mistake_rows(grade: Grade) -> list[list[str]]:
+    """A row for each answer that lost marks, whether or not its cause is known."""
+    who, rows = [guard(grade.origin.student.id), grade.origin.assignment], []
+    for line in grade.lines:
+        if line.score is not None and line.score < line.max_score:
+            mark = line.mark
+            cause = [diagnosis(line), number(mark.line), guard(clean(mark.hint))]
+            rows.append([*who, mark.exercise, *(cause if shows_verdict(line) else ["", "", ""])])
+    return rows

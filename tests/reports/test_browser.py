@@ -28,7 +28,7 @@ def test_the_report_leads_from_a_mistake_to_the_students_page(page, report):
     page.goto(report)
     assert requests == [report]
     assert "The JSON is cut short." in page.locator(".topic").first.inner_text()
-    assert page.locator(".students a:visible").count() == 300
+    assert page.locator(".students a:visible").count() == 15
 
     page.locator(".mistake").get_by_text("41 students").click()
     page.locator(".mistake").get_by_role("link", name=ODD_ID).click()

@@ -88,7 +88,7 @@ def test_only_a_png_is_shown(tmp_path, picture):
 
 @pytest.mark.parametrize("text", ["=1+1", " @SUM(A1)", "-2+3", "../<b>x</b>", "`<b>`\x1b[2J"])
 def test_students_text_stays_text(tmp_path, text):
-    marks = mistaken(answer=text, hint=text, problem=text, got=text), written(text)
+    marks = mistaken(answer=text, hint=text, problem=text, got=text), written(f"`` {text} ``")
     store = make_store(
         tmp_path,
         result(text, *marks, name=text, repairs=(text,), origin={"file": text, "notes": (text,)}),
@@ -144,7 +144,7 @@ def test_the_figures_of_each_assignment(tmp_path):
     text = text_of(tmp_path / "report.html")
     assert "Median 2 and mean 1.6 out of 2, over 4 graded" in text
     assert "lift_1d 75%" in text and "rbf_gram 100%" in text
-    linked = {tmp_path / unquote(link) for link in re.findall(r'href="(feedback/[^"]+)', page)}
+    linked = {tmp_path / unquote(link) for link in re.findall(r'href="(feedback/[^"#]+)', page)}
     assert linked == set(tmp_path.glob("feedback/*/*")) and len(linked) == 6
 
 

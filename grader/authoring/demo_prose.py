@@ -1,0 +1,66 @@
+"""Synthetic written answers, varied enough to try marking on."""
+
+import base64
+import functools
+import io
+import random
+import re
+import tomllib
+from importlib import resources
+
+from PIL import Image, ImageDraw
+
+from grader.course.folder import BUNDLED
+from grader.course.masters import Task
+
+SKETCH = "sketch.png"
+_GIVING_UP = ("I don't know.", "Ran out of time, sorry.")
+
+
+def written_answer(task: Task, skill: float, rng: random.Random) -> str:
+    if rng.random() > skill + 0.1 and rng.random() < 0.6:
+        return rng.choice(_GIVING_UP)
+    parts = []
+    for versions in _parts(task):
+        # The abler the student, the nearer to the front, where the sound versions are.
+        parts.append(versions[int(len(versions) * rng.random() ** (0.5 + skill))])
+    return re.sub(r" *\n *", "\n", " ".join(parts))
+
+
+@functools.cache
+def _parts(task: Task) -> list[list[str]]:
+    bank = tomllib.loads(
+        resources.files(__package__).joinpath("demo_prose.toml").read_text("utf-8")
+    )
+    bundled = (a.tasks[task.name].prompt for a in BUNDLED.select() if task.name in a.tasks)
+    if task.name in bank and task.prompt in bundled:
+        return bank[task.name]["parts"]
+    formulas = re.findall(r"\$([^$\n]+)\$", task.prompt)
+    formula, topic = max(formulas, key=len, default="y = f(x)"), task.name.replace("_", " ")
+    return [
+        [text.replace("TOPIC", topic).replace("FORMULA", formula) for text in versions]
+        for versions in bank["any"]["parts"]
+    ]
+
+
+@functools.cache
+def sketch() -> str:
+    """Two curves as if drawn on squared paper: a PNG, in base64."""
+    picture, rng = Image.new("RGB", (1040, 600), "#fdfcf5"), random.Random(0)
+    pen = ImageDraw.Draw(picture)
+    for step in range(0, 1040, 40):
+        pen.line([(step, 0), (step, 600)], "#dbe5f0", 2)
+        pen.line([(0, step), (1040, step)], "#dbe5f0", 2)
+    steps = [i / 24 for i in range(25)]
+    for colour, points in [
+        ("#333333", [(80, 40 + 500 * t) for t in steps] + [(80 + 900 * t, 540) for t in steps]),
+        ("#b3362b", [(80 + 640 * t, 530 - 470 * t**4) for t in steps]),
+        ("#1f4e9c", [(80 + 860 * t, 536 - 60 * t) for t in steps]),
+    ]:
+        shaky = [(x + rng.uniform(-2, 2), y + rng.uniform(-2, 2)) for x, y in points]
+        pen.line(shaky, colour, 5, joint="curve")
+    pen.text((730, 70), "grows fast", "#b3362b", font_size=40)
+    pen.text((730, 410), "grows slowly", "#1f4e9c", font_size=40)
+    file = io.BytesIO()
+    picture.reduce(2).quantize(32).save(file, "PNG")
+    return base64.b64encode(file.getvalue()).decode()

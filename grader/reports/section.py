@@ -1,0 +1,136 @@
+"""One assignment in figures. It keeps a line per submission, never the submission itself."""
+
+import statistics
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grader.records.gradebook import Grade
+from grader.records.lines import Line
+from grader.reports.attention import Link
+from grader.reports.outcomes import diagnosis, outcome
+
+BANDS = 10
+
+
+class Row(NamedTuple):
+    person: Link
+    score: float | None
+    """The total or, while that is open, what it comes to so far."""
+    state: str
+    days_late: int
+    lost_on: str
+    earned: float
+    out_of: float
+    """The points of the exercises that have a score."""
+    blank: bool
+
+
+@dataclass
+class MistakeCount:
+    assignment: str
+    exercise: str
+    id: str
+    hint: str = ""
+    people: list[Link] = field(default_factory=list)
+
+
+@dataclass
+class ExerciseCount:
+    max_score: float
+    written: bool
+    outcomes: Counter[str] = field(default_factory=Counter)
+    earned: float = 0.0
+
+    @property
+    def scored(self) -> int:
+        return self.outcomes.total() - self.outcomes["open"]
+
+    @property
+    def answered(self) -> int:
+        return self.outcomes.total() - self.outcomes["blank"]
+
+    @property
+    def is_marked(self) -> bool:
+        """False while marking is under way, as blank answers would outweigh the others."""
+        waiting = self.outcomes["open"]
+        return not waiting or (not self.written and waiting < self.answered)
+
+    def add(self, line: Line) -> None:
+        self.outcomes[outcome(line)] += 1
+        self.earned += line.score or 0.0
+
+
+@dataclass
+class Section:
+    title: str = ""
+    max_score: float = 0.0
+    rows: list[Row] = field(default_factory=list)
+    exercises: dict[str, ExerciseCount] = field(default_factory=dict)
+    mistakes: dict[tuple[str, str], MistakeCount] = field(default_factory=dict)
+
+    def add(self, grade: Grade, person: Link) -> None:
+        self.title = self.title or grade.result.title
+        self.max_score = max(self.max_score, grade.max_score)
+        for line in grade.lines:
+            name = line.mark.exercise
+            if name not in self.exercises:
+                self.exercises[name] = ExerciseCount(line.max_score, line.mark.written)
+            self.exercises[name].add(line)
+            self._count_mistakes(line, person.to(name))
+        scored = [line for line in grade.lines if line.score is not None]
+        outcomes = {line.mark.exercise: outcome(line) for line in grade.lines}
+        row = Row(
+            person,
+            grade.so_far if scored else None,
+            grade.state,
+            grade.days_late,
+            ", ".join(name for name, kind in outcomes.items() if kind not in ("full", "open")),
+            grade.earned,
+            sum(line.max_score for line in scored),
+            blank=set(outcomes.values()) == {"blank"},
+        )
+        self.rows.append(row)
+
+    def _count_mistakes(self, line: Line, person: Link) -> None:
+        """An answer with two causes counts for each."""
+        name, causes = line.mark.exercise, diagnosis(line).split("+")
+        for cause in filter(None, dict.fromkeys(causes)):
+            new = MistakeCount(person.assignment, name, cause)
+            count = self.mistakes.setdefault((name, cause), new)
+            count.people.append(person)
+            if len(causes) == 1 or not count.hint:
+                count.hint = line.mark.hint or line.mark.problem
+
+    @property
+    def scores(self) -> list[float]:
+        """Without submissions that the grader failed on, which would count as low marks."""
+        return [r.score for r in self.rows if r.score is not None and r.state != "ungraded"]
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.scores)
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.scores)
+
+    @property
+    def bands(self) -> list[int]:
+        """How many scores lie in each tenth of the maximum. Full marks join the last."""
+        shares = (round(BANDS * score / (self.max_score or 1), 6) for score in self.scores)
+        counts = Counter(min(BANDS - 1, int(share)) for share in shares)
+        return [counts[band] for band in range(BANDS)]
+
+    @property
+    def in_trouble(self) -> list[Row]:
+        """Under half of the points given so far, once those are at least half of all."""
+        return [
+            row
+            for row in self.rows
+            if row.earned < row.out_of / 2 and row.out_of >= self.max_score / 2
+        ]
+
+    @property
+    def commonest(self) -> list[MistakeCount]:
+        return sorted(self.mistakes.values(), key=lambda m: (-len(m.people), m.exercise, m.id))
