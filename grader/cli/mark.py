@@ -8,17 +8,29 @@ import click
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.argument(
-    "sheet", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+    "copies", metavar="[COPY]...", nargs=-1, type=click.Path(exists=True, path_type=Path)
 )
-def mark(folder: Path, sheet: Path | None) -> None:
-    """Take in the marks entered in DIR/marking.csv, or in a copy of it, and update the reports."""
+@click.option("--marker", default="", metavar="NAME", help="Who filled in the sheets.")
+def mark(folder: Path, copies: tuple[Path, ...], marker: str) -> None:
+    """Take in the marks entered in DIR/marking.csv, and update the reports.
+
+    A COPY is another marker's sheet, their copy of DIR, or the marks that they saved at the desk.
+    """
     from grader.common.text import printable
+    from grader.desk.merging import merge
     from grader.desk.refresh import refresh
     from grader.records.store import Store
 
-    store = Store.existing(folder)
+    store, sheets = Store.existing(folder), []
     with store.locked():
-        summary = refresh(store, sheet)
+        for copy in copies:
+            if copy.is_dir() or copy.suffix.lower() == ".jsonl":
+                sentence, unread = merge(store, copy)
+                click.echo(printable(sentence))
+                sheets += unread
+            else:
+                sheets.append(copy)
+        summary = refresh(store, *sheets, marker=marker)
     for sentence in summary.attention:
         click.echo(printable(sentence))
     click.echo(f"The marks and reports are up to date. Open {folder / 'report.html'}")

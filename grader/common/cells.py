@@ -41,3 +41,12 @@ def unrounded(cell: str) -> tuple[Decimal, Decimal] | None:
 def looks_like_a_date(cell: str) -> bool:
     """Spreadsheets make dates of ids such as marc1 and 3-12."""
     return bool(_DATE.fullmatch(cell))
+
+
+def could_be_saved_as(text: str, cell: str) -> bool:
+    """Saved as plain CSV, a character outside the code page becomes ? or one that looks like it."""
+    pattern = (
+        re.escape(c) if c.isascii() else f"[{c} -~ßµ]" if c <= "\uffff" else r"\?\??"
+        for c in " ".join(text.split())
+    )
+    return not text.isascii() and bool(re.fullmatch("".join(pattern), " ".join(cell.split())))

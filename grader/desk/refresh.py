@@ -3,16 +3,29 @@
 from dataclasses import replace
 from pathlib import Path
 
+from grader.desk.sheet.files import SheetFiles
 from grader.desk.sheet.reading import read_back
 from grader.desk.sheet.writing import write_sheet
 from grader.records.store import Store
 from grader.reports.publish import Summary, publish
 
+_ROUNDS = 3
 
-def refresh(store: Store, sheet: Path | None = None) -> Summary:
-    """Read back the marking sheet, and `sheet` if given, then write every report. Hold the lock."""
-    notes = read_back(store, sheet)
-    summary = publish(store)
-    # The sheet is replaced last, since a spreadsheet program that has it open may forbid that.
-    write_sheet(store)
+
+def refresh(store: Store, *copies: Path, marker: str = "") -> Summary:
+    """Read back the marking sheet, and any `copies`, then write every report. Hold the lock."""
+    notes = []
+    for _ in range(_ROUNDS):  # The sheet may be saved while the reports are being written.
+        notes += read_back(store, *copies, marker=marker)
+        summary, copies = publish(store), ()
+        obstacles = write_sheet(store)
+        if not any((files := SheetFiles(store)).unread()):
+            break
+    else:
+        notes.append("The sheet was saved again just now. Run `ksvm mark` to take in those marks.")
+    notes += obstacles
+    notes += [
+        f"{path.name} has not been read. To take in its marks, give it to `ksvm mark`."
+        for path in files.strays()
+    ]
     return replace(summary, attention=[*notes, *summary.attention])

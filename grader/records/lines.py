@@ -1,15 +1,17 @@
 """One exercise's mark as it counts: the automatic one, or a person's in its place."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from grader.records.marks import HumanMark
+from grader.common.numbers import number
+from grader.records.marks import HumanMark, marks_in
 from grader.records.results import AutoMark, Result, Status
 from grader.records.settings import Config
 from grader.records.store import Store
 
 HumanMarks = Mapping[tuple[str, str, str], HumanMark]
+CHANGED = "The answer has changed since it was marked."
 
 
 @dataclass(frozen=True)
@@ -19,39 +21,98 @@ class Line:
     score: float | None
     max_score: float
     comment: str = ""
+    """For the student, in Markdown: the rubric items that apply, any reason, and the comment."""
     flag: str = ""
     """Why the instructor should look at this mark again."""
+    clash: bool = False
+    """People gave different marks. `flag` names them, and none counts until that is settled."""
 
 
-def answer_digest(answer: str) -> str:
-    return hashlib.sha256(answer.strip().encode()).hexdigest()[:12]
+def answer_digest(answer: str, attachments: Mapping[str, str] = {}) -> str:
+    """That of the text, followed by that of the pictures if there are any."""
+    text = hashlib.sha256(answer.strip().encode()).hexdigest()[:12]
+    pictures = "".join(attachments[name] for name in sorted(attachments))
+    return text + hashlib.sha256(pictures.encode()).hexdigest()[:8] if pictures else text
 
 
 def counting_marks(store: Store) -> HumanMarks:
-    return {(m.student, m.assignment, m.exercise): m for m in store.human_marks()}
+    return {(m.student, m.assignment, m.exercise): m for m in marks_in(store.log())}
 
 
 def lines_of(result: Result, config: Config, human: HumanMarks) -> tuple[Line, ...]:
-    origin = result.origin
-    settings = config.of(origin.assignment)
+    student, assignment = result.origin.student.id, result.origin.assignment
     return tuple(
-        _line(
-            mark,
-            settings.points.get(mark.exercise, mark.points),
-            human.get((origin.student.id, origin.assignment, mark.exercise)),
-        )
+        line_of(mark, config, assignment, human.get((student, assignment, mark.exercise)))
         for mark in result.marks
-        if mark.exercise not in settings.drop
+        if mark.exercise not in config.of(assignment).drop
     )
 
 
-def _line(mark: AutoMark, points: float, human: HumanMark | None) -> Line:
-    if human is None or human.score is None:
-        score = None if mark.fraction is None else round(mark.fraction * points, 2)
-        return Line(mark, mark.status, score, points, human.comment if human else "")
-    flags = []
-    if human.answer_digest != answer_digest(mark.answer):
-        flags.append("The answer has changed since it was marked.")
-    if human.score > points:
-        flags.append(f"The mark of {human.score:g} is above the present maximum of {points:g}.")
-    return Line(mark, "marked", human.score, points, human.comment, " ".join(flags))
+def line_of(
+    mark: AutoMark, config: Config, assignment: str, human: HumanMark | None, digest: str = ""
+) -> Line:
+    """`digest` is the answer's, for a caller who has not kept the answer itself."""
+    mark = mark.credited(config.slip_credit)
+    points = config.of(assignment).points.get(mark.exercise, mark.points)
+    automatic = None if mark.fraction is None else round(mark.fraction * points, 2)
+    if human is None:
+        return Line(mark, mark.status, automatic, points)
+    flags = ["Two people wrote a comment; the student sees both."] * human.comments_clash
+    if not human.is_scored:
+        return Line(mark, mark.status, automatic, points, human.comment, " ".join(flags))
+
+    starts = {"zero": 0.0, "full": points, "automatic": automatic or 0.0}
+    start = starts[(human.rubric.bases or ["zero" if mark.written else "automatic"])[0]]
+    given = [(_score(each, start, points), each) for each in (*human.rivals, human)]
+    if clash := " ".join(_clashes(given)):
+        return Line(mark, "manual", None, points, human.comment, " ".join([clash, *flags]), True)
+    score = given[-1][0]
+    # Marks of format 1 have the digest of the text alone.
+    digest = digest or answer_digest(mark.answer, mark.attachments)
+    if not any(each.answer_digest in (digest, digest[:12]) for _, each in given):
+        flags.append(CHANGED)
+    if score > points:
+        flags.append(f"The mark of {score:g} is above the present maximum of {points:g}.")
+    comment = "\n\n".join(filter(None, [*_explanation(human, start), human.comment]))
+    return Line(mark, "marked", score, points, comment, " ".join(flags))
+
+
+def signed(points: float) -> str:
+    return f"−{number(-points)}" if points < 0 else f"+{number(abs(points))}"
+
+
+def _score(human: HumanMark, start: float, points: float) -> float:
+    if human.score is not None:
+        return human.score
+    total = start + sum(human.rubric.items[item][0].points for item in human.items)
+    return round(min(max(0.0, total), points), 2)
+
+
+def _clashes(given: list[tuple[float, HumanMark]]) -> Iterator[str]:
+    if len({score for score, _ in given}) > 1:
+        marks = " and ".join(f"{number(score)} ({each.author})" for score, each in given)
+        yield f"Marks clash: {marks}. None counts until you settle the conflict."
+        return
+    for _, each in given:
+        if each.score is None and len(each.rubric.bases) > 1:
+            yield "Markers started the rubric from different scores. Choose one at the desk."
+        for item in each.items if each.score is None else ():
+            versions = each.rubric.items[item]
+            if len({version.points for version in versions}) > 1:
+                worth = " and ".join(signed(version.points) for version in versions)
+                yield f"The rubric item “{versions[0].text}” is worth {worth}. Choose at the desk."
+
+
+def _explanation(human: HumanMark, start: float) -> Iterator[str]:
+    items = [versions[0] for item, versions in human.rubric.items.items() if item in human.items]
+    if items and start and human.score is None:
+        yield f"Starting from {number(start)}:"
+    yield "\n".join(
+        f"- {item.text} ({signed(item.points)})" if item.points else f"- {item.text}"
+        for item in items
+    )
+    if human.score is not None and (items or human.reason):
+        yield (
+            f"The mark was set to {number(human.score)}{': ' if human.reason else '.'}"
+            + human.reason
+        )

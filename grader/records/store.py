@@ -4,20 +4,21 @@ import contextlib
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from filelock import FileLock, Timeout
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from grader.common.errors import UserError
 from grader.common.files import file_stem, write_atomically
 from grader.course.folder import BUNDLED, Course, Outline
-from grader.records.marks import HumanMark
-from grader.records.record import FORMAT, Record
+from grader.records.actions import Action, Change, Forgotten
+from grader.records.log import Log
+from grader.records.marks import HumanMark, marks_in
+from grader.records.migration import _changes, format_1_marks
+from grader.records.origin import Origin
+from grader.records.record import FORMAT, Damaged, Record, Stored, parse
 from grader.records.results import Move, Result
 from grader.records.settings import Config
-
-Stored = TypeVar("Stored", bound=Record)
 
 
 class Run(Record):
@@ -33,23 +34,15 @@ class Run(Record):
     """So that the results can be marked and exported where the course is not at hand."""
 
 
-class _HumanMarks(Record):
-    format: int = FORMAT
-    marks: tuple[HumanMark, ...] = ()
-
-
-class _Versioned(Record):
-    format: int
-
-
-class Damaged(UserError):
-    """A stored file that no longer parses."""
+class _Heading(Record):
+    origin: Origin
 
 
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.data = folder / "data"
+        self._log: Log | None = None
 
     @classmethod
     def existing(cls, folder: Path) -> "Store":
@@ -70,9 +63,19 @@ class Store:
                 f"Another ksvm run is using {self.folder}. Wait for it, or choose another folder."
             ) from None
         try:
-            yield
+            with self.writing():
+                yield
         finally:
             lock.release()
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """Wait until nobody else is writing the folder. The desk takes this, and refuses no run."""
+        with FileLock(self.data / "writing.lock"):
+            if self.has_run() and (run := self.run()).format < FORMAT:
+                # Or the earlier version would take the marks that it knows of for all.
+                self.save_run(run.model_copy(update={"format": FORMAT}))
+            yield
 
     def result(self, student: str, assignment: str) -> Result | None:
         """None also for a damaged file, since grading again replaces it."""
@@ -82,15 +85,29 @@ class Store:
 
     def results(self) -> Iterator[Result]:
         """One at a time, so that a large class need not fit in memory."""
-        for name in sorted(os.listdir(self.data / "results")):
-            if name.endswith(".json"):
-                yield _read(self.data / "results" / name, Result)
+        return (_read(path, Result) for path in self.result_files())
+
+    def origins(self) -> Iterator[Origin]:
+        """Of every result that is not damaged."""
+        for path in self.result_files():
+            with contextlib.suppress(Damaged):
+                yield _read(path, _Heading).origin
+
+    def result_files(self) -> Iterator[Path]:
+        folder = self.data / "results"
+        return (folder / name for name in sorted(os.listdir(folder)) if name.endswith(".json"))
 
     def save(self, result: Result) -> None:
         _write(self._path(result.origin.student.id, result.origin.assignment), result)
 
     def remove(self, student: str, assignment: str) -> None:
         self._path(student, assignment).unlink(missing_ok=True)
+
+    def forget(self, student: str, assignment: str) -> None:
+        """Remove a result for good. People's marks stay in the log, in case the work comes back."""
+        gone = Change(assignment=assignment, exercise="", subjects={student: ""}, value=Forgotten())
+        self.log().record(Action(via="ksvm forget", changes=(gone,)))
+        self.remove(student, assignment)
 
     def has_run(self) -> bool:
         return (self.data / "run.json").is_file()
@@ -113,13 +130,35 @@ class Store:
     def save_run(self, run: Run) -> None:
         _write(self.data / "run.json", run)
 
+    def load(self, name: str, kind: type[Stored]) -> Stored | None:
+        path = self.data / f"{name}.json"
+        return _read(path, kind) if path.exists() else None
+
+    def keep(self, name: str, record: Record) -> None:
+        _write(self.data / f"{name}.json", record)
+
+    def log(self) -> Log:
+        """People's marks, up to date."""
+        if self._log is None:
+            log = Log(self.data / "marks.jsonl")
+            if (earlier := self.data / "human_marks.json").exists():
+                log.merge([format_1_marks(earlier)])
+            self._log = log
+        self._log.update()
+        return self._log
+
     def human_marks(self) -> tuple[HumanMark, ...]:
-        path = self.data / "human_marks.json"
-        return _read(path, _HumanMarks).marks if path.exists() else ()
+        """All but those on work that was forgotten."""
+        log = self.log()
+        return tuple(
+            mark
+            for mark in marks_in(log)
+            if mark.student not in log.slots("forgotten", mark.assignment, "")
+            or self._path(mark.student, mark.assignment).exists()
+        )
 
     def save_human_marks(self, marks: Iterable[HumanMark]) -> None:
-        record = _HumanMarks(marks=tuple(marks))
-        write_atomically(self.data / "human_marks.json", record.model_dump_json(), durable=True)
+        self.log().record(Action(changes=tuple(_changes(marks))))  # type: ignore[arg-type]
 
     def _path(self, student: str, assignment: str) -> Path:
         return self.data / "results" / f"{file_stem(student)}.{assignment or 'unknown'}.json"
@@ -130,10 +169,4 @@ def _write(path: Path, record: Record) -> None:
 
 
 def _read(path: Path, kind: type[Stored]) -> Stored:
-    data = path.read_bytes()
-    try:
-        if _Versioned.model_validate_json(data).format > FORMAT:
-            raise UserError(f"{path} was written by a newer ksvm. Upgrade to read it.")
-        return kind.model_validate_json(data)
-    except ValidationError:
-        raise Damaged(f"{path} is damaged. Restore it, or remove it and grade again.") from None
+    return parse(path.read_bytes(), kind, path)

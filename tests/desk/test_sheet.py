@@ -1,14 +1,18 @@
 import csv
-import io
+import shutil
+from pathlib import Path
 
+import openpyxl
 import pytest
 from click.testing import CliRunner
 
 from grader.cli.mark import mark
 from grader.common.errors import UserError
+from grader.desk import refresh as refreshing
 from grader.desk.refresh import refresh
-from grader.records.gradebook import grades
-from grader.records.store import Run
+from grader.desk.sheet import files
+from grader.records.store import Run, Store
+from tests.desk.marking import give, marks, save, sheet
 from tests.reports.classes import (
     ASSIGNMENT,
     RUBRIC,
@@ -24,7 +28,9 @@ LONG_ANSWER = '- first; "quoted",\tand\r\n\n=second\n' * 2000
 
 
 def published(folder, *results):
-    store = make_store(folder, *(results or (result("a"), result("b", written(LONG_ANSWER)))))
+    store = make_store(
+        folder, *(results or (result("a"), result("b", coded(), written(LONG_ANSWER))))
+    )
     refresh(store)
     return store
 
@@ -32,19 +38,6 @@ def published(folder, *results):
 @pytest.fixture
 def store(tmp_path):
     return published(tmp_path)
-
-
-def sheet(store):
-    return read_csv(store.folder / "marking.csv")
-
-
-def save(store, rows, name="marking.csv", above="", header=str, encoding="utf-8", **dialect):
-    text = io.StringIO()
-    writer = csv.writer(text, **dialect)
-    writer.writerow(map(header, rows[0]))
-    writer.writerows([row.get(column, "") for column in rows[0]] for row in rows)
-    (store.folder / name).write_bytes((above + text.getvalue()).encode(encoding))
-    return store.folder / name
 
 
 def enter(store, **cells):
@@ -56,11 +49,6 @@ def enter(store, **cells):
 
 def override(student, score, exercise="lift_1d", assignment=ASSIGNMENT):
     return {"student": student, "assignment": assignment, "exercise": exercise, "score": score}
-
-
-def marks(store):
-    lines = ((grade.origin.student.id, line) for grade in grades(store) for line in grade.lines)
-    return {student: line.score for student, line in lines if line.status == "marked"}
 
 
 def test_the_sheet_sets_each_answer_beside_its_rubric(tmp_path):
@@ -201,10 +189,8 @@ def test_only_the_word_withdraw_removes_a_mark(store):
         assert sheet(store) == marked
     assert store.human_marks()[0].comment == "- fine"
     enter(store, score="Withdraw", comment="withdraw")
-    assert sheet(store) == unmarked
-    save(store, marked)
-    refresh(store)
-    assert sheet(store) == unmarked
+    refresh(store, save(store, marked, "copy.csv"))
+    assert marks(store) == {} and sheet(store)[0]["comment"] == ""
 
 
 def test_an_old_copy_does_not_undo_a_newer_mark_unless_confirmed(store):
@@ -255,11 +241,143 @@ def test_a_mark_above_a_lowered_maximum_is_flagged(store):
     assert "above the present maximum of 2" in sheet(store)[0]["flag"]
 
 
-def test_the_command_reads_both_sheets_and_the_named_one_wins(tmp_path):
-    store = published(tmp_path, result("a", coded(), written()), result("b"))
+def command(*arguments):
+    return CliRunner().invoke(mark, list(map(str, arguments)), catch_exceptions=False).output
+
+
+def totals(store):
+    return [row["score"] for row in read_csv(store.folder / "totals.csv")]
+
+
+def test_two_markers_marks_clash_until_one_is_typed(store):
     a, b = sheet(store)
-    save(store, [a | {"score": "1"}, b | {"score": "1"}])
-    copy = save(store, [a | {"score": "3"}], "copy.csv")
-    done = CliRunner().invoke(mark, [str(tmp_path), str(copy)], catch_exceptions=False)
-    assert "Stored 2 new or changed marks." in done.output
-    assert [row["score"] for row in read_csv(tmp_path / "totals.csv")] == ["5", "3"]
+    ann = save(store, [a | {"score": "3"}, b | {"score": "1"}], "ann.csv")
+    bob = save(store, [a | {"score": "1"}, b | {"score": "1"}], "bob.csv")
+    command(store.folder, ann, "--marker", "Ann")
+    for arguments in ([bob], [], [ann, bob]):
+        said = command(store.folder, *arguments)
+        for place in (said, sheet(store)[0]["flag"], (store.folder / "report.html").read_text()):
+            assert "3 (Ann, ann.csv) and 1 (bob.csv)" in place
+        assert totals(store) == ["", "3"]
+    enter(store, score="3")
+    assert "Marks clash" not in command(store.folder, ann, bob)
+    assert totals(store) == ["5", "3"]
+
+
+def test_two_markers_comments_both_reach_the_student(store):
+    a, _ = sheet(store)
+    refresh(store, *(save(store, [a | {"comment": c}], f"{c}.csv") for c in ("Good", "Brief")))
+    assert sheet(store)[0]["comment"] == "Good\n\nBrief" and "Two people" in sheet(store)[0]["flag"]
+    enter(store, confirm="yes")
+    assert sheet(store)[0]["comment"] == "Good\n\nBrief" and "Two" not in sheet(store)[0]["flag"]
+
+
+@pytest.mark.parametrize("name", ["marking.csv", "copy.csv"])
+def test_a_sheet_that_is_left_open_can_change_a_mark_and_change_it_back(store, name):
+    enter(store, score="2.5", comment="One")
+    a, b = sheet(store)
+    for score, comment in [(1, "Two"), (2.5, "One"), (1, "One"), (2.5, "Two")]:
+        refresh(store, save(store, [a | {"score": score, "comment": comment}, b], name))
+        assert marks(store) == {"a": score} and sheet(store)[0]["comment"] == comment
+
+
+def test_a_save_over_someone_elses_says_what_it_replaced(store):
+    a, b = sheet(store)
+    enter(store, score="3")
+    save(store, [a | {"score": "1"}, b])
+    assert "a for why_kernels from 3 (marking.csv) to 1." in " ".join(refresh(store).attention)
+
+
+def test_a_row_that_was_copied_and_edited_wins_at_every_save(store):
+    enter(store, score="1")
+    a, b = sheet(store)
+    for comment in ("x", "y"):
+        save(store, [a, b | {"comment": comment}, a | {"score": "2"}])
+        refresh(store)
+        assert marks(store) == {"a": 2}
+
+
+def test_a_yes_that_stays_in_an_open_sheet_counts_once(store):
+    enter(store, score="1")
+    a, b = sheet(store)
+    enter(store, confirm="yes")
+    enter(store, score="2")
+    save(store, [a | {"confirm": "yes"}, b])
+    refresh(store)
+    assert marks(store) == {"a": 2}
+
+
+def test_an_added_row_replaces_the_sheets_own_mark_but_not_a_colleagues(store):
+    give(store, "b", "lift_1d", 2)
+    for score in (1, 0.5, 1):
+        save(store, [override("a", score), override("b", score)])
+        refresh(store)
+        assert marks(store) == {"a": score}
+    assert "2 (Ada) and 1 (marking.csv)" in sheet(store)[2]["flag"]
+
+
+@pytest.mark.parametrize(
+    ("owner", "step"),
+    [(refreshing, "publish"), (files.SheetFiles, "_move_aside"), (files, "_move_unless_taken")],
+)
+def test_a_save_while_the_reports_are_written_is_kept(store, monkeypatch, owner, step):
+    a, b = sheet(store)
+    original = getattr(owner, step)
+
+    def interrupted(*arguments):
+        monkeypatch.undo()
+        save(store, [a | {"score": "1"}, b | {"score": "3"}])
+        return original(*arguments)
+
+    monkeypatch.setattr(owner, step, interrupted)
+    enter(store, score="1")
+    assert totals(store) == ["3", "5"] and [row["score"] for row in sheet(store)] == ["1", "3"]
+
+
+def test_a_sheet_that_cannot_be_replaced_stops_nothing(store, monkeypatch):
+    def in_use(_):
+        raise PermissionError
+
+    monkeypatch.setattr(files.SheetFiles, "_move_aside", in_use)
+    assert "marking.csv is in use" in " ".join(enter(store, score="1").attention)
+    enter(store, score="2")
+    assert totals(store) == ["4", ""]
+
+
+def test_a_workbook_beside_the_sheet_is_read_and_other_copies_are_named(store):
+    a, b = sheet(store)
+    book = openpyxl.Workbook()
+    for row in (a, (a | {"score": 2.5}).values()):
+        book.active.append(list(row))
+    book.save(store.folder / "marking.xlsx")
+    stray = save(store, [b | {"score": "1"}], "marking (conflicted copy).csv")
+    assert f"{stray.name} has not been read" in command(store.folder)
+    assert marks(store) == {"a": 2.5}
+    assert "not been read" not in command(store.folder, stray)
+    assert marks(store) == {"a": 2.5, "b": 1}
+
+
+def test_what_a_code_page_cannot_hold_is_not_taken_for_an_edit(tmp_path):
+    store = published(tmp_path, result("李"), result("王"))
+    enter(store, comment="Très bien: γ → 0")
+    save(store, [row | {"score": n} for n, row in enumerate(sheet(store))], encoding="cp1252")
+    refresh(store)
+    assert sorted(marks(store).values()) == [0, 1]
+    assert sheet(store)[0]["comment"] == "Très bien: γ → 0"
+
+
+def test_the_sheet_restores_the_marks_of_a_lost_log(store):
+    enter(store, score="2", comment="Fine")
+    store.log().path.unlink()
+    refresh(store)
+    assert marks(store) == {"a": 2} and sheet(store)[0]["comment"] == "Fine"
+
+
+def test_a_copy_of_the_folder_merges_with_its_unread_sheet(store, tmp_path_factory):
+    laptop = Store(Path(shutil.copytree(store.folder, tmp_path_factory.mktemp("laptop") / "out")))
+    enter(laptop, score="1")
+    a, b = sheet(laptop)
+    save(laptop, [a, b | {"score": "3"}])
+    assert "Merged 1 new change" in command(store.folder, laptop.folder)
+    assert "Merged no new changes" in command(store.folder, laptop.log().path)
+    assert totals(store) == ["3", "5"]

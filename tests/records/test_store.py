@@ -28,7 +28,7 @@ def test_a_damaged_result_is_graded_again_but_damaged_human_marks_stop_the_run(t
     assert store.result("a", ASSIGNMENT) is None
     (store.data / "human_marks.json").write_text("{")
     with pytest.raises(UserError, match="human_marks.json is damaged"):
-        store.human_marks()
+        Store(tmp_path).human_marks()
 
 
 def test_a_newer_format_is_refused(tmp_path):
