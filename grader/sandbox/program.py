@@ -189,11 +189,16 @@ def reachable(names: Iterable[str], statements: Sequence[Statement]) -> set[str]
     return found
 
 
-def with_changes(statements: Iterable[Statement]) -> list[Statement]:
-    """`table["a"] = 1` and `words.sort()` have a part in making that variable, so they bind it."""
-    found, variables = [], set[str]()
+def with_changes(statements: Iterable[Statement], exercises: Iterable[str] = ()) -> list[Statement]:
+    """`table["a"] = 1` and `words.sort()` have a part in making that variable, so they bind it.
+
+    A statement that uses an answer does not, as it cannot run ahead of the answers.
+    """
+    found, variables, answered = [], set[str](), set(exercises)
     for s in statements:
-        if not (s.is_import or s.is_definition):
+        if s.reads & answered:
+            answered |= s.binds
+        elif not (s.is_import or s.is_definition):
             s = replace(s, binds=s.binds | (s.reads & variables))
             variables |= s.binds
         found.append(s)
@@ -228,7 +233,7 @@ def _split(
 
 @functools.cache
 def _parse(given: Given) -> tuple[list[Statement], frozenset[str]]:
-    setup = with_changes(s for cell in given.setup for s in split_cell(cell)[0])
+    setup = with_changes((s for cell in given.setup for s in split_cell(cell)[0]), given.stubs)
     demos = [s for cell in given.demos for s in split_cell(cell)[0]]
     return setup, frozenset(s.shape for s in (*setup, *demos))
 
