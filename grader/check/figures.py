@@ -33,9 +33,11 @@ def use_style() -> None:
     )
 
 
-def scatter_classes(ax: Axes, X: np.ndarray, y: np.ndarray, size: float = 22) -> None:
+def scatter_classes(
+    ax: Axes, X: np.ndarray, y: np.ndarray, size: float = 22, alpha: float | None = None
+) -> None:
     """Draw points with labels ±1, in two dimensions or, on 3-D Axes, three."""
-    shared: dict[str, Any] = {"s": size, "edgecolors": "white", "linewidths": 0.4}
+    shared: dict[str, Any] = {"s": size, "edgecolors": "white", "linewidths": 0.4, "alpha": alpha}
     for label, style in CLASS_STYLES.items():
         across, up, *depth = X[y == label].T
         ax.scatter(across, up, **({"zs": depth[0]} if depth else {}), **shared, **style)

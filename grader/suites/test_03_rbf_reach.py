@@ -107,21 +107,21 @@ def bump_cases(rng: Rng) -> Iterator[Case]:
         gamma = rng.uniform(1.3, 1.9) if d % 2 else rng.uniform(0.15, 0.4)
         return scale * points, scale * centers, weights, gamma / scale**2
 
-    yield Case("more centres than points", *bumps(3, 5, 2))
-    yield Case("more points than centres", *bumps(6, 2, 3))
+    yield Case("more centers than points", *bumps(3, 5, 2))
+    yield Case("more points than centers", *bumps(6, 2, 3))
     yield Case("n, m and d all equal", *bumps(3, 3, 3))
     yield Case("one point", *bumps(1, 4, 5))
-    yield Case("one centre, with a negative weight", *bumps(4, 1, 2))
+    yield Case("one center, with a negative weight", *bumps(4, 1, 2))
     yield Case("points on a line", *bumps(5, 3, 1))
     yield Case("small coordinates", *bumps(2, 4, 3, scale=0.01))
     yield Case("large coordinates", *bumps(4, 3, 6, scale=1000.0))
     points, centers, weights, gamma = bumps(2, 6, 3)
-    yield Case("points on the centres", np.vstack([centers, -points]), centers, weights, gamma)
+    yield Case("points on the centers", np.vstack([centers, -points]), centers, weights, gamma)
     twice = points, centers[[0, 1, 0]], weights[:3]
-    yield Case("a centre that is listed twice", *twice, gamma)
+    yield Case("a center that is listed twice", *twice, gamma)
     yield Case("the same bumps with another gamma", *twice, 0.2 * gamma)
     points, centers = rng.uniform(2.4, 2.7, size=(3, 2)), rng.uniform(0.0, 0.3, size=(2, 2))
-    yield Case("points far from every centre", points, centers, np.abs(weights[:2]), gamma)
+    yield Case("points far from every center", points, centers, np.abs(weights[:2]), gamma)
 
 
 TWO_CENTRES = [[0.0, 0.0], [3.0, 0.0]], [2.0, -1.0]
@@ -132,7 +132,7 @@ influence = Exercise(
     public=[
         Case("the worked example", [[2.0, 0.0]], *TWO_CENTRES, 0.25),
         Case("three points", [[0.0, 0.0], [1.0, 1.0], [3.0, -1.0]], *TWO_CENTRES, 0.3),
-        Case("as many points as centres", [[0.5], [-1.0]], [[0.0], [1.0]], [-3.0, 0.5], 1.5),
+        Case("as many points as centers", [[0.5], [-1.0]], [[0.0], [1.0]], [-3.0, 0.5], 1.5),
     ],
     hidden=bump_cases,
 )
@@ -159,13 +159,13 @@ def bumps_not_summed(points: Array, centers: Array, weights: Array, gamma: float
     return np.exp(-gamma * np.sum((points[:, None] - centers) ** 2, axis=2)) * weights
 
 
-@influence.mistake("You sum over the points, for each centre. Sum over centres, for each point.")
+@influence.mistake("You sum over the points, for each center. Sum over centers, for each point.")
 def summed_over_points(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
     bumps = np.exp(-gamma * np.sum((points[:, None] - centers) ** 2, axis=2))
     return np.sum(bumps * weights, axis=0)
 
 
-@influence.mistake("Only the last centre counts. Is the total replaced where it should grow?")
+@influence.mistake("Only the last center counts. Is the total replaced where it should grow?")
 def last_bump_only(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
     return weights[-1] * np.exp(-gamma * np.sum((points - centers[-1]) ** 2, axis=1))
 

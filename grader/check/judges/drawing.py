@@ -14,6 +14,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.collections import Collection, QuadMesh
 from matplotlib.contour import ContourSet
+from matplotlib.legend import Legend
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from scipy.spatial import KDTree
@@ -34,7 +35,8 @@ def describe(ax: Any, points: np.ndarray) -> tuple[list[dict[str, Any]], list[np
     ax.apply_aspect()
     notes = _Notes(ax.transData.transform(points), ax.figure)
     content = {*ax.collections, *ax.lines, *ax.patches, *ax.images, *ax.artists}
-    artists = [artist for artist in ax.get_children() if artist in content]
+    # A legend is no part of the plot, and Matplotlib may put it anywhere.
+    artists = [a for a in ax.get_children() if a in content and not isinstance(a, Legend)]
     for artist in sorted(artists, key=lambda artist: artist.get_zorder()):
         if artist in ax.images or _is_mosaic(artist):
             notes.read_pixels(artist)
