@@ -1,6 +1,5 @@
 """The cell of 07_in_practice that finds the credit data. OpenML is only ever a mock here."""
 
-import json
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -8,9 +7,10 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
+from tests.notebook_content.cells import source
+
 ROOT = Path(__file__).parents[1]
 GERMAN = ROOT.parent / "shared" / "data" / "german.csv"
-NOTEBOOK = ROOT / "solutions" / "07_in_practice" / "07_in_practice.ipynb"
 TABLE = np.random.default_rng(0).integers(0, 2, (12, 20))
 IS_BAD = np.arange(12) % 3 == 0
 ROWS = [",".join(map(str, [*row, 1 + bad])) for row, bad in zip(TABLE, IS_BAD, strict=True)]
@@ -27,10 +27,8 @@ def openml(monkeypatch, tmp_path):
 
 
 def load():
-    cells = json.loads(NOTEBOOK.read_bytes())["cells"]
-    names = {"np": np, "Path": Path}
-    exec("".join(next(cell for cell in cells if cell["id"] == "credit-data")["source"]), names)
-    return names["credit_source"], names["credit_tables"], names["credit_y"]
+    exec(source("07_in_practice", "credit-data"), names := {"np": np})
+    return names["_demo_credit"]
 
 
 def test_offline_it_says_so_and_simulates(openml, capsys):
@@ -42,10 +40,10 @@ def test_offline_it_says_so_and_simulates(openml, capsys):
 
 def test_a_local_file_as_a_spreadsheet_saves_it_agrees_with_openml(monkeypatch, openml):
     monkeypatch.delenv("KSVM_OFFLINE")
-    source, remote, remote_y = load()
+    remote_source, remote, remote_y = load()
     Path("german.csv").write_bytes("\r\n".join(ROWS).encode("utf-8-sig"))
     local_source, local, local_y = load()
-    assert "OpenML" in source and "local" in local_source
+    assert "OpenML" in remote_source and "local" in local_source
     np.testing.assert_equal([local, local_y], [remote, remote_y])
     assert list(local_y == 1) == list(IS_BAD)
     openml.assert_called_once()

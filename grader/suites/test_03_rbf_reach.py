@@ -124,14 +124,14 @@ def bump_cases(rng: Rng) -> Iterator[Case]:
     yield Case("points far from every center", points, centers, np.abs(weights[:2]), gamma)
 
 
-TWO_CENTRES = [[0.0, 0.0], [3.0, 0.0]], [2.0, -1.0]
+TWO_CENTERS = [[0.0, 0.0], [3.0, 0.0]], [2.0, -1.0]
 
 influence = Exercise(
     reference=kernels.influence,
     needs=["rbf_reach", "gamma_from_sigma"],
     public=[
-        Case("the worked example", [[2.0, 0.0]], *TWO_CENTRES, 0.25),
-        Case("three points", [[0.0, 0.0], [1.0, 1.0], [3.0, -1.0]], *TWO_CENTRES, 0.3),
+        Case("the worked example", [[2.0, 0.0]], *TWO_CENTERS, 0.25),
+        Case("three points", [[0.0, 0.0], [1.0, 1.0], [3.0, -1.0]], *TWO_CENTERS, 0.3),
         Case("as many points as centers", [[0.5], [-1.0]], [[0.0], [1.0]], [-3.0, 0.5], 1.5),
     ],
     hidden=bump_cases,

@@ -76,7 +76,7 @@ is_psd = Exercise(
     hidden=psd_cases,
     forbidden="sklearn",
     equivalent={
-        "atol=0 -> atol=-1": "equal entries are always close, and a symmetric K is exactly so",
+        "rtol=0 -> rtol=-1": "equal entries are always close, and a symmetric K is exactly so",
         "eigenvalues.min() >= -1e-08 * np.abs(eigenvalues).max() -> "
         "eigenvalues.min() > -1e-08 * np.abs(eigenvalues).max()": (
             "they differ only exactly on the threshold, where rounding decides, and for K = 0"

@@ -17,7 +17,7 @@ def draw_six_fits(X: np.ndarray, y: np.ndarray, fits: Mapping[str, Sequence[np.n
     window = Window.MOONS
     for ax, (name, values) in zip(axes, fits.items(), strict=True):
         positive = np.array([window.pixels(fit) > 0 for fit in values])
-        disputed = positive.any(axis=0) & ~positive.all(axis=0)
+        disputed = positive.max(axis=0) != positive.min(axis=0)
         window.fill(ax, disputed, "0.85")
         for region in positive:
             window.outline(ax, region, "0.3", reach=1)

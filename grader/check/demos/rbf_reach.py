@@ -28,8 +28,8 @@ def draw_reaches(by_gamma: Mapping[float, float]) -> None:
     _, ax = plt.subplots(figsize=(7, 3.4))
     for gamma, reach in by_gamma.items():
         ax.plot(offsets, np.exp(-gamma * offsets**2), label=f"γ = {gamma}: reach {reach:g}")
-        ax.plot([-reach, reach], [1 / np.e] * 2, color="black", linestyle="none", marker="o")
-    ax.axhline(1 / np.e, color=GREY, linewidth=0.7, label="height $1/e$")
+        ax.plot([-reach, reach], [np.exp(-1)] * 2, color="black", linestyle="none", marker="o")
+    ax.axhline(np.exp(-1), color=GREY, linewidth=0.7, label="height $1/e$")
     ax.set(xlabel="$x - z$", ylabel="$k(x, z)$", title="One bump; the dots mark your reach")
     ax.legend()
     plt.show()

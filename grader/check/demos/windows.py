@@ -32,7 +32,7 @@ class Window(enum.Enum):
 
     def fill(self, ax: Axes, where: np.ndarray, colour: str) -> None:
         """Colour the pixels that are true."""
-        image = np.tile(np.float32(to_rgba(colour)), (*where.shape, 1))
+        image = np.tile(np.array(to_rgba(colour), np.float32), (*where.shape, 1))
         image[..., 3] = where
         ax.imshow(image, extent=self.extent, origin="lower")
         ax.set(xlabel="$x_1$", ylabel="$x_2$")

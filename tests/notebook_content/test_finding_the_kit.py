@@ -1,0 +1,83 @@
+"""The set-up cell finds the kit as students really upload it, and keeps it after `%cd`."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import zipfile
+
+import pytest
+
+from grader.authoring.release import release
+from grader.course.folder import BUNDLED
+from grader.records.settings import Config
+
+NAME = "02_gram_matrices"
+SETUP = BUNDLED.assignment(NAME).setup[0]
+# Until this first check, its machinery and its cases have not been loaded.
+CHECK = "linear_gram = np.inner\ncheck('linear_gram')"
+IN_IPYTHON = """import sys
+from IPython import InteractiveShell
+for cell in sys.argv[1:]:
+    InteractiveShell.instance().run_cell(cell).raise_error()"""
+
+
+@pytest.fixture(scope="module")
+def kit(tmp_path_factory):
+    return release(BUNDLED.select([NAME]), tmp_path_factory.mktemp("kit"), Config())
+
+
+def as_released(kit, folder):
+    shutil.copy(kit, folder / "kernelsvm-kit (1).zip")
+
+
+def zipped_again_on_a_mac(kit, folder):
+    with zipfile.ZipFile(kit) as old, zipfile.ZipFile(folder / "week 2.zip", "w") as new:
+        for name in old.namelist():
+            parent, _, file = f"my kit/{name}".rpartition("/")
+            new.writestr(f"__MACOSX/{parent}/._{file}", b"\x00\x05\x16\x07")
+            new.writestr(f"{parent}/{file}", old.read(name))
+    return folder / "week 2.zip"
+
+
+def unzipped_into_a_subfolder(kit, folder):
+    shutil.unpack_archive(kit, folder / "kernelsvm-kit")
+
+
+def zipped_again_and_unzipped(kit, folder):
+    shutil.unpack_archive(archive := zipped_again_on_a_mac(kit, folder), folder / "week 2")
+    archive.unlink()
+
+
+def beside_other_zips(kit, folder):
+    (folder / "a half-uploaded.zip").write_bytes(kit.read_bytes()[:5000])
+    shutil.copy(release(BUNDLED.select(["01"]), folder.parent / "01", Config()), folder / "01.zip")
+    as_released(kit, folder)
+
+
+@pytest.mark.parametrize(
+    ("upload", "cells"),
+    [
+        (as_released, [SETUP, "%cd ../drive", CHECK]),
+        (zipped_again_on_a_mac, ["%cd ../drive", SETUP, CHECK]),
+        (unzipped_into_a_subfolder, [SETUP, "%cd ../drive", SETUP, CHECK]),
+        (zipped_again_and_unzipped, [SETUP, "import os\nos.chdir('../drive')", CHECK]),
+        (beside_other_zips, [SETUP, CHECK]),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_the_check_works(kit, tmp_path, upload, cells):
+    (content := tmp_path / "content").mkdir()
+    (tmp_path / "drive").mkdir()
+    upload(kit, content)
+    # -S leaves out the editable install of this project.
+    paths = {"PYTHONPATH": sysconfig.get_path("purelib"), "IPYTHONDIR": str(tmp_path / "ipython")}
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", IN_IPYTHON, *cells],
+        cwd=content,
+        env=os.environ | paths | {"PYTHONUTF8": "1"},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert "✓ linear_gram" in done.stdout, done.stdout + done.stderr
