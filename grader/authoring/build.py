@@ -20,9 +20,9 @@ from grader.common.files import write_atomically
 from grader.common.notebook import read_notebook
 from grader.course import boilerplate
 from grader.course.assignment import Assignment
-from grader.course.files import files_in, used_by
 from grader.course.folder import IS_CHECKOUT, Course
 from grader.course.masters import grade_id, setup_of
+from grader.course.usage import files_in, used_by
 
 MAX_PUBLIC_MB = 10
 NBGRADER_SOURCE = "nbgrader"
@@ -135,8 +135,7 @@ def _handout(assignment: Assignment, notebook: nbformat.NotebookNode) -> Handout
 
 def _public_files(assignment: Assignment, code: list[str]) -> dict[str, str]:
     """Only what the notebook and its judges use, so that no other assignment's file gets out."""
-    shared, beside = map(files_in, assignment.public_folders)
-    del beside[assignment.master.name]
+    shared = files_in(assignment.course.public)
     judges = {type(exercise.judge) for exercise in assignment.exercises.values()}
     for judge in judges:
         module = judge.__module__.replace(".", "/")
@@ -149,7 +148,9 @@ def _public_files(assignment: Assignment, code: list[str]) -> dict[str, str]:
                 f"Move it to a module in {assignment.course.public}, with no answer in it, "
                 "and import it by that module's name."
             )
-    used = used_by([*code, *(f"import {judge.__module__}" for judge in judges)], shared | beside)
+    used = used_by(
+        [*code, *(f"import {judge.__module__}" for judge in judges)], assignment.shareable_files
+    )
     if sum(path.stat().st_size for path in used.values()) > MAX_PUBLIC_MB << 20:
         raise UserError(f"{assignment.master}: the files that it uses exceed {MAX_PUBLIC_MB} MB.")
     return assignment.public_files(used)

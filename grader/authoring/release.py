@@ -18,9 +18,9 @@ from grader.common.files import write_atomically
 from grader.common.notebook import FETCH_THE_KIT
 from grader.course.assignment import Assignment
 from grader.course.boilerplate import markdown_cell
-from grader.course.files import files_in, used_by
 from grader.course.folder import KIT_NAME, PACKAGE, Course
 from grader.course.masters import grade_id
+from grader.course.usage import files_in, used_by
 from grader.records.settings import Config
 
 ZIP_NAME = f"{KIT_NAME}.zip"

@@ -14,8 +14,8 @@ from grader.common.errors import UserError
 from grader.common.files import write_atomically
 from grader.course import boilerplate
 from grader.course.assignment import Assignment
-from grader.course.files import files_in
 from grader.course.folder import BUNDLED, IS_CHECKOUT, Course, require_usable
+from grader.course.usage import files_in
 
 EXAMPLE = "01_words"
 _TEMPLATES = Path(__file__).with_name("starter")

@@ -80,7 +80,7 @@ class Handout(Version):
         retired = (cell for version in self.earlier for cell in (*version.setup, *version.demos))
         demos = dict.fromkeys([*self.demos, *(c for c in retired if not answer.search(c))])
         files = {name: base64.b64decode(text) for name, text in self.files.items()}
-        return Given(self.setup, self.stubs, list(demos), files)
+        return Given(self.setup, self.stubs, list(demos), files, self.ever_given)
 
     def as_json(self) -> bytes:
         """Without what is at its default, or the earlier versions, which have their own files."""

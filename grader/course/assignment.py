@@ -8,6 +8,7 @@ import importlib
 import io
 import json
 import sys
+import tempfile
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -17,9 +18,11 @@ from typing import TYPE_CHECKING, Any
 
 from grader.check.handout import Handout
 from grader.common.errors import UserError
+from grader.common.files import write_atomically
 from grader.common.notebook import Cell
 from grader.course import masters
 from grader.course.masters import Task
+from grader.course.usage import files_in, used_by
 from grader.sandbox.program import Given, Program
 
 if TYPE_CHECKING:
@@ -81,17 +84,14 @@ class Assignment:
         return handout
 
     @property
-    def public_folders(self) -> tuple[Path, Path]:
-        return self.course.public, self.master.parent
+    def shareable_files(self) -> dict[str, Path]:
+        """Those that students get if they need them."""
+        beside = files_in(self.master.parent)
+        return files_in(self.course.public) | {k: v for k, v in beside.items() if v != self.master}
 
     def public_files(self, names: Iterable[str]) -> dict[str, str]:
-        paths = {
-            name: folder / name
-            for name in names
-            for folder in self.public_folders
-            if (folder / name).is_file()
-        }
-        return {name: base64.b64encode(path.read_bytes()).decode() for name, path in paths.items()}
+        paths = self.shareable_files
+        return {n: base64.b64encode(paths[n].read_bytes()).decode() for n in names if n in paths}
 
     @functools.cached_property
     def declarations(self) -> ModuleType:
@@ -121,7 +121,7 @@ class Assignment:
         for name, exercise in found.items():
             if exercise.uses_master:
                 with self.naming_faults(self.suite):
-                    exercise.adopt(self.solved[name])
+                    exercise.adopt(self.beside_its_files()(self.solved[name]))
         return found
 
     @functools.cached_property
@@ -137,16 +137,32 @@ class Assignment:
                     exec(step.statement.source, names)
         return names
 
+    @functools.cached_property
+    def _workspace(self) -> tempfile.TemporaryDirectory[str] | None:
+        code = (cell["source"] for cell in self.notebook["cells"] if cell["cell_type"] == "code")
+        if not (files := used_by(code, self.shareable_files)):
+            return None
+        folder = tempfile.TemporaryDirectory(prefix="ksvm-")
+        for name, path in files.items():
+            write_atomically(Path(folder.name, name), path.read_bytes())
+        return folder
+
     @contextlib.contextmanager
     def beside_its_files(self) -> Iterator[None]:
-        """Let the master's code find modules and data, as it does in its own folder."""
-        self.course.make_importable()
-        sys.path.append(str(self.master.parent))
+        """Let the master's code find its modules and data, as a student's finds them."""
+        if self._workspace is None:
+            yield
+            return
+        folder, before = self._workspace.name, set(sys.modules)
+        sys.path.append(folder)
         try:
-            with contextlib.chdir(self.master.parent):
+            with contextlib.chdir(folder):
                 yield
         finally:
-            sys.path.remove(str(self.master.parent))
+            sys.path.remove(folder)
+            for name in sys.modules.keys() - before:  # Another master may have one of that name.
+                if str(getattr(sys.modules[name], "__file__", "")).startswith(folder):
+                    del sys.modules[name]
 
     @contextlib.contextmanager
     def naming_faults(self, file: Path, code: str = "") -> Iterator[None]:

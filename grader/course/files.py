@@ -3,49 +3,31 @@
 import functools
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from grader.check.handout import EARLIER
 from grader.course.assignment import Assignment
 from grader.course.folder import PACKAGE, REFERENCE, Course
-from grader.sandbox.statements import split_cell
+from grader.course.usage import files_in, used_by
 
 # All else in the package works on results that these have made.
 _MARKING_CODE = (
-    *("check", "sandbox", "course", "exercise.py", "common/notebook.py", "common/beside.py"),
+    *(
+        "check",
+        "sandbox",
+        "course",
+        "exercise.py",
+        "common/notebook.py",
+        "common/beside.py",
+        "common/pictures.py",
+    ),
     *(f"grading/{name}.py" for name in ("examiner", "job", "plugin", "student", "written")),
 )
 _NOT_MARKING_CODE = [
     "check/demos",
-    *(f"check/{name}.py" for name in ("display", "guard", "kernel", "local", "saved")),
+    *(f"check/{name}.py" for name in ("display", "guard", "kernel", "local", "saved", "summary")),
 ]
-
-
-def files_in(folder: Path) -> dict[str, Path]:
-    """By their paths within it."""
-    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
-    return {
-        inside.as_posix(): path
-        for inside, path in found.items()
-        if not any(part.startswith((".", "__pycache__")) for part in inside.parts)
-    }
-
-
-def used_by(code: Iterable[str], files: Mapping[str, Path]) -> dict[str, Path]:
-    """The files that this code imports or names, and those that they do in turn."""
-    pending, used = list(code), dict[str, Path]()
-    while pending:
-        source = pending.pop()
-        imported = {part for s in split_cell(source)[0] for m in s.modules for part in m.split(".")}
-        for name, path in files.items():
-            module = name.partition("/")[0].removesuffix(".py")
-            is_code = name.endswith(".py")
-            is_used = module in imported if is_code else path.name in source
-            if is_used and name not in used:
-                used[name] = path
-                pending += [path.read_text("utf-8-sig", "replace")] * is_code
-    return dict(sorted(used.items()))
 
 
 def portable(course: Course) -> dict[str, bytes]:
@@ -76,12 +58,19 @@ def fingerprint(assignment: Assignment) -> str:
         {k.replace("-", "_"): v for k, v in suites.items()},
     )
     sources = [other for other in course.select() if other.suite in lent.values()]
-    paths = [path for other in sources for path in (other.suite, other.master)]
+    paths = [other.suite for other in sources]
+    masters = [
+        (cell["source"], cell["metadata"].get("nbgrader"))
+        for other in (assignment, *sources)
+        for cell in other.notebook["cells"]
+    ]
     paths += [p for p in files_in(course.suites).values() if p not in suites.values()]
     paths += [*files_in(course.public).values(), *_helpers(course)]
     paths += [course.handouts_folder / f"{name}.json"]
     paths += sorted((course.handouts_folder / EARLIER).glob(f"{name}.*.json"))
-    return hashlib.sha256((engine_digest() + _digest(paths)).encode()).hexdigest()
+    return hashlib.sha256(
+        json.dumps([engine_digest(), _digest(paths), masters]).encode()
+    ).hexdigest()
 
 
 def _helpers(course: Course) -> list[Path]:
@@ -106,14 +95,9 @@ def _digest(paths: Iterable[Path]) -> str:
 
 
 def _meaning(path: Path) -> bytes:
-    """A file without what cannot matter: line ends, comment lines, a notebook's outputs."""
+    """A file without what cannot matter: line ends and comment lines."""
     data = path.read_bytes().replace(b"\r\n", b"\n")
     if path.suffix == ".py":
         lines = data.splitlines()
         return b"\n".join(x for x in lines if x.strip() and not x.lstrip().startswith(b"# "))
-    if path.suffix == ".ipynb":
-        cells = json.loads(data)["cells"]
-        return json.dumps(
-            [("".join(c["source"]), c.get("metadata", {}).get("nbgrader")) for c in cells]
-        ).encode()
     return data

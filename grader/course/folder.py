@@ -1,5 +1,6 @@
 """A course's folder. The bundled course is one like any other, but lies within the package."""
 
+import contextlib
 import functools
 import re
 import sys
@@ -108,9 +109,15 @@ class Course:
                 raise UserError(f"{path} is no master until it is solutions/{name}/{name}.ipynb.")
 
     def require_built(self) -> None:
-        """Otherwise work on a new assignment would be taken for some other's."""
-        if unbuilt := [name for name in self.names if name not in self.handouts]:
-            raise UserError(f"{unbuilt[0]} has not been built. Run `ksvm build`.")
+        """Or its notebooks would be taken for another's. A draft that cannot be built is let be."""
+        for name in self.names:
+            if name not in self.handouts and (not self.handouts or self._can_be_built(name)):
+                raise UserError(f"{name} has not been built. Run `ksvm build`.")
+
+    def _can_be_built(self, name: str) -> bool:
+        with contextlib.suppress(UserError):
+            return bool(self.assignment(name).exercises)
+        return False
 
     def make_importable(self) -> None:
         """Let suites import the course's own modules, in place of any other course's."""

@@ -151,18 +151,15 @@ def _mark_setup(cells: list[Json], answers: list[Json], name: str) -> None:
         boilerplate.label(first, "setup")
     setup = next(cell for cell in cells if grade_id(cell) == "setup")
     setup["source"] = boilerplate.with_checker(setup["source"], name)
-    last = cells.index(answers[-1]) if answers else 0
-    plain = [cell for cell in _code(cells[:last]) if not _meta(cell)]
+    above = list(_code(cells[: cells.index(answers[-1])])) if answers else []
     exercises = set(map(grade_id, answers))
-    fixed = [
-        s for cell in _code(cells) if _is_setup(cell) or cell in answers for s in _statements(cell)
-    ]
-    supplied = {name for s in fixed for name in s.binds}
-    own = [s for cell in plain for s in _statements(cell) if not s.reads & exercises]
-    wanted = reachable(exercises, [*fixed, *with_changes(own)]) - supplied
-    for number, cell in enumerate(plain):
-        if any(s.binds & wanted for s in _statements(cell)):
-            boilerplate.label(cell, f"given_{number}")
+    placed = [(cell, s) for cell in above if cell not in answers for s in _statements(cell)]
+    supplied = with_changes((s for _, s in placed), exercises)
+    wanted = reachable(exercises, [*supplied, *(s for cell in answers for s in _statements(cell))])
+    imported = {name for s in _statements(setup) if s.is_import for name in s.binds}
+    for (cell, _), statement in zip(placed, supplied, strict=True):
+        if not _meta(cell) and statement.binds & (wanted - imported - exercises):
+            boilerplate.label(cell, f"given_{cells.index(cell)}")
 
 
 def _add_check(cells: list[Json], answer: Json, declared: Declared) -> None:
