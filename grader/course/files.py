@@ -11,23 +11,14 @@ from grader.course.assignment import Assignment
 from grader.course.folder import PACKAGE, REFERENCE, Course
 from grader.course.usage import files_in, used_by
 
-# All else in the package works on results that these have made.
-_MARKING_CODE = (
-    *(
-        "check",
-        "sandbox",
-        "course",
-        "exercise.py",
-        "common/notebook.py",
-        "common/beside.py",
-        "common/pictures.py",
-    ),
-    *(f"grading/{name}.py" for name in ("examiner", "job", "plugin", "student", "written")),
+# The other packages only pass on what these have found. A new module here counts until it is listed.
+_MARKING_CODE = ("check", "common", "course", "exercise.py", "grading", "sandbox")
+_NOT_MARKING_CODE = (
+    *("check/demos/", "check/display.py", "check/guard.py", "check/kernel.py", "check/saved.py"),
+    *("check/closing.py", "check/summary.py", "check/tidy.py"),
+    *("common/cells.py", "common/files.py", "common/numbers.py", "common/tables.py"),
+    *("grading/batch.py", "grading/cluster.py", "grading/pool.py"),
 )
-_NOT_MARKING_CODE = [
-    "check/demos",
-    *(f"check/{name}.py" for name in ("display", "guard", "kernel", "local", "saved", "summary")),
-]
 
 
 def portable(course: Course) -> dict[str, bytes]:
