@@ -3,6 +3,7 @@
 import base64
 import functools
 import io
+import math
 import random
 import re
 import tomllib
@@ -51,16 +52,16 @@ def sketch() -> str:
     for step in range(0, 1040, 40):
         pen.line([(step, 0), (step, 600)], "#dbe5f0", 2)
         pen.line([(0, step), (1040, step)], "#dbe5f0", 2)
-    steps = [i / 24 for i in range(25)]
+    steps = [i / 48 for i in range(49)]
     for colour, points in [
         ("#333333", [(80, 40 + 500 * t) for t in steps] + [(80 + 900 * t, 540) for t in steps]),
-        ("#b3362b", [(80 + 640 * t, 530 - 470 * t**4) for t in steps]),
-        ("#1f4e9c", [(80 + 860 * t, 536 - 60 * t) for t in steps]),
+        ("#1f4e9c", [(130 + 340 * t, 480 - 1400 * (t - 0.5) ** 2) for t in steps]),
+        ("#b3362b", [(560 + 400 * t, 300 - 130 * math.cos(12.6 * t) + 70 * t) for t in steps]),
     ]:
         shaky = [(x + rng.uniform(-2, 2), y + rng.uniform(-2, 2)) for x, y in points]
         pen.line(shaky, colour, 5, joint="curve")
-    pen.text((730, 70), "grows fast", "#b3362b", font_size=40)
-    pen.text((730, 410), "grows slowly", "#1f4e9c", font_size=40)
+    pen.text((680, 70), "two dips", "#b3362b", font_size=40)
+    pen.text((220, 70), "one dip", "#1f4e9c", font_size=40)
     file = io.BytesIO()
     picture.reduce(2).quantize(32).save(file, "PNG")
     return base64.b64encode(file.getvalue()).decode()

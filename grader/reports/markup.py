@@ -40,7 +40,7 @@ _KINDS = ("inline", "inline_2", "display", "display_2", "display_3")
 _MOST_OPENINGS = 300  # Each one that is never closed costs a search of its paragraph.
 _OPENING = re.compile(r"\\[\[(]|\\begin")
 _OPEN, _CLOSE = "\ue000", "\ue001"
-_CODE_OR_LIFTED = re.compile(rf"<(/?)(?:code|pre)>|{_OPEN}(\d+){_CLOSE}")
+_CODE_OR_LIFTED = re.compile(rf"<(/?)(?:code|pre)>|{_OPEN}(\d+){_CLOSE}([.,;:?!)]{{0,3}})")
 
 _TAGS = words(
     "a b blockquote br center code dd del details div dl dt em font h1 h2 h3 h4 h5 h6 hr i img ins "
@@ -117,18 +117,24 @@ def _put_back(page: str, formulas: list[re.Match[str]], definitions: str) -> str
         if found[2] is None:
             in_code += -1 if found[1] else 1
             return found[0]
-        formula = formulas[int(found[2])]
-        return html.escape(formula[0]) if in_code else _typeset(formula, definitions)
+        formula, after = formulas[int(found[2])], found[3]
+        return html.escape(formula[0]) + after if in_code else _typeset(formula, definitions, after)
 
     return _CODE_OR_LIFTED.sub(replace, page)
 
 
-def _typeset(formula: re.Match[str], definitions: str) -> str:
+def _typeset(formula: re.Match[str], definitions: str, punctuation: str) -> str:
+    """The punctuation goes with the formula, or a line could begin with it."""
     kind = next(kind for kind in _KINDS if formula[kind])
-    display = kind.startswith("display")
-    if typeset := mathml(formula[kind], display, definitions):
-        return f'<span class="maths{" display" * display}">{typeset}</span>'
-    return f'<code class="latex">{html.escape(formula[0])}</code>'
+    latex, display = formula[kind], kind.startswith("display")
+    typeset = mathml(latex, display, definitions)
+    if not typeset:
+        return f'<code class="latex">{html.escape(formula[0])}</code>{punctuation}'
+    if display and r"\qquad" in latex:
+        # What stands side by side can go one below the other on a narrow screen.
+        parts = [mathml(part, True, definitions) or "" for part in latex.split(r"\qquad")]
+        typeset = "".join(parts) if all(parts) else typeset
+    return f'<span class="maths{" display" * display}">{typeset}{punctuation}</span>'
 
 
 def _attribute(tag: str, name: str, value: str) -> str | None:

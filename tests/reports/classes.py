@@ -1,7 +1,10 @@
 """Synthetic results folders, made without running any notebook."""
 
 import csv
+import html
+import re
 
+from grader.common.listing import CodeLine
 from grader.records.origin import Origin, Student
 from grader.records.results import AutoMark, Result
 from grader.records.settings import Config
@@ -35,6 +38,22 @@ def mistaken(**changes):
     return coded(**wrong | changes)
 
 
+def slipped(**changes):
+    slip = {
+        "diagnosis": "slip_operator",
+        "hint": "Line 3: look at this operator.",
+        "line": 3,
+        "listing": (
+            CodeLine(1, 2, "def lift_1d(x):"),
+            CodeLine(1, 3, "    return np.c_[x, x*2]", marked=((21, 22),)),
+        ),
+        "expected_rows": (("1", "1"), ("3", "9")),
+        "got_rows": (("1", "2"), ("3", "6")),
+        "differing": ((0, 1), (1, 1)),
+    }
+    return mistaken(**slip | changes)
+
+
 def written(answer="It costs O(d).", **changes):
     fields = {"exercise": "why_kernels", "status": "manual", "fraction": None, "points": 3}
     texts = {"answer": answer, "question": "Why kernels?", "rubric": RUBRIC}
@@ -63,6 +82,11 @@ def settings(timezone="UTC", late_penalty_per_day=0, **table):
         late_penalty_per_day=late_penalty_per_day,
         assignments={ASSIGNMENT: table},
     )
+
+
+def text_of(path):
+    body = path.read_text(encoding="utf-8").partition("<body>")[2]
+    return " ".join(html.unescape(re.sub(r"(?s)<script>.*?</script>|<[^>]*>", "", body)).split())
 
 
 def read_csv(path):

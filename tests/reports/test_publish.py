@@ -1,5 +1,4 @@
 import base64
-import html
 import re
 import subprocess
 import sys
@@ -22,13 +21,9 @@ from tests.reports.classes import (
     read_csv,
     result,
     settings,
+    text_of,
     written,
 )
-
-
-def text_of(path):
-    body = path.read_text(encoding="utf-8").partition("<body>")[2]
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", body)).split())
 
 
 def feedback_for(folder, submission, **run):
