@@ -23,9 +23,7 @@ class Overview:
         self._matches: dict[tuple[str, str], int] = {
             (assignment, fold(name)): 0 for assignment, _, name in self._configured_names()
         }
-        self._unused = {
-            (m.student, m.assignment, m.exercise) for m in human_marks if m.score is not None
-        }
+        self._unused = {(m.student, m.assignment, m.exercise) for m in human_marks if m.is_scored}
 
     @property
     def awaiting(self) -> int:
@@ -114,7 +112,7 @@ class Overview:
             name, problem = f"`{line.mark.exercise}`", line.mark.problem
             answer = person.to(line.mark.exercise)
             if line.flag:
-                topic = attention.clashes if line.score is None else attention.flagged
+                topic = attention.clashes if line.clash else attention.flagged
                 topic.add(f"{name}: {line.flag}", answer)
             elif line.status == "ungraded":
                 attention.faults.add(f"{name}: {problem}", answer)

@@ -2,8 +2,8 @@
 
 from grader.exports.comments import comment_on
 from grader.records.gradebook import grades
-from grader.records.marks import HumanMark
 from grader.reports.publish import publish
+from tests.desk.marking import give
 from tests.reports.classes import (
     ASSIGNMENT,
     coded,
@@ -17,11 +17,6 @@ from tests.reports.classes import (
 )
 
 BLANK = {"status": "missing", "fraction": 0}
-
-
-def give(store, student, exercise, score):
-    who = {"student": student, "assignment": ASSIGNMENT, "exercise": exercise}
-    store.save_human_marks([*store.human_marks(), HumanMark(**who, score=score)])
 
 
 def attention(folder):
@@ -99,3 +94,13 @@ def test_a_question_has_no_rate_until_it_is_marked(tmp_path):
     publish(store)
     text = text_of(tmp_path / "report.html")
     assert "1 of 25 marked" in text and "%" not in text
+
+
+def test_a_clash_between_markers_is_told_to_the_instructor_alone(tmp_path):
+    store = make_store(tmp_path, result("a"))
+    for marker, score in (("Ada", 1), ("Grace", 3)):
+        give(store, "a", "why_kernels", score, by=marker, answer=written().answer)
+    assert "1 answer has marks that clash:" in publish(store).attention
+    assert "Ada" in attention(tmp_path) and "Grace" in attention(tmp_path)
+    page = text_of(tmp_path / f"feedback/a/{ASSIGNMENT}.html")
+    assert "Awaiting a mark" in page and "Ada" not in page

@@ -4,11 +4,11 @@ import pytest
 
 from grader.authoring.solutions import export_solution
 from grader.course.folder import BUNDLED
-from grader.records.marks import HumanMark
 from grader.reports.publish import feedback_path, publish
 from grader.reports.worked import worked_solutions
 from tests.browser import page as page
-from tests.reports.classes import ASSIGNMENT, PNG, make_store, result, slipped, written
+from tests.desk.marking import give
+from tests.reports.classes import PNG, make_store, result, slipped, written
 
 CUT_OFF = """() => [...document.querySelectorAll("pre, .maths, .markup")].filter(box =>
     box.scrollWidth > box.clientWidth + 1 && (matchMedia("print").matches
@@ -39,8 +39,7 @@ def test_feedback_typesets_the_question_the_answer_and_the_comment(page, tmp_pat
     )
     submission = result("a", slipped(), answer)
     store = make_store(tmp_path, submission)
-    who = {"student": "a", "assignment": ASSIGNMENT, "exercise": "why_kernels"}
-    store.save_human_marks([HumanMark(**who, score=8 / 3, comment=r"**No**: $\frac{b}{a}$")])
+    give(store, "a", "why_kernels", 8 / 3, r"**No**: $\frac{b}{a}$")
     publish(store)
     open_on_a_phone(page, feedback_path(store, submission.origin))
     for part in (".question", ".answer", ".comment"):

@@ -7,10 +7,10 @@ from urllib.parse import unquote
 import pytest
 
 from grader.desk.sheet.writing import write_sheet
-from grader.records.marks import HumanMark
 from grader.records.results import Move
 from grader.records.store import Store
 from grader.reports.publish import feedback_path, publish
+from tests.desk.marking import give
 from tests.reports.classes import (
     ASSIGNMENT,
     PNG,
@@ -110,10 +110,8 @@ def test_the_report_lists_all_that_needs_attention_and_groups_what_repeats(tmp_p
         notes=("Ignored a.txt.",),
         moves=(Move(student="s3", assignment=ASSIGNMENT, exercise="lift_1d", before=0, after=2),),
     )
-    marks = [("s1", "why_kernels"), ("gone", "why_kernels")]
-    store.save_human_marks(
-        HumanMark(student=s, assignment=ASSIGNMENT, exercise=e, score=1) for s, e in marks
-    )
+    for student in ("s1", "gone"):
+        give(store, student, "why_kernels", 1)
     assert network[0] in " ".join(publish(store).attention)
     text = text_of(tmp_path / "report.html")
     for once in (
