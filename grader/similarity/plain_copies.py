@@ -1,0 +1,109 @@
+"""Identical notebooks and handed-in masters: cheap enough to look for in every class report.
+
+It needs the stored results alone, not the course.
+"""
+
+import functools
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from grader.records.origin import Origin
+from grader.records.results import AutoMark, Result
+from grader.similarity.chance import bits_needed
+from grader.similarity.prose import comment_runs, hashes, prose_runs, without_comments
+
+MARKER = re.compile(r"^[ \t]*#+[ \t]*(BEGIN|END) (SOLUTION|HIDDEN TESTS)\b.*", re.MULTILINE)
+_LEAST_RUNS_OF_A_MODEL_ANSWER = 15
+_DOCSTRING = re.compile(r'"""[\s\S]*?"""')
+_TOKEN = re.compile(r"\w+|[^\w\s,()\]]")
+_TOKENS_A_BIT = 3
+_MOST_BITS_OF_CODE = 10
+_LEAST_CROWD = 6
+
+
+@dataclass(frozen=True)
+class _Answer:
+    digest: int
+    code_bits: float
+    word_bits: float
+    """The most that it could prove, going by its length."""
+
+
+class PlainCopies:
+    """Give `add` every result, and then ask for `identical`."""
+
+    def __init__(self) -> None:
+        self._sizes = Counter[str]()
+        self._writers = Counter[int]()
+        self._alike: dict[tuple[int, tuple[_Answer, ...]], list[Origin]] = defaultdict(list)
+
+    def add(self, result: Result) -> None:
+        assignment = result.origin.assignment
+        answers = tuple(
+            _answer(assignment, mark.exercise, mark.answer, mark.written)
+            for mark in result.marks
+            if mark.answer and mark.status != "missing"
+        )
+        if answers:
+            self._sizes[assignment] += 1
+            self._writers.update(answer.digest for answer in answers)
+            cells = hash(tuple(cell.source for cell in result.cells))
+            self._alike[cells, answers].append(result.origin)
+
+    def identical(self) -> Iterator[list[Origin]]:
+        """Groups with the same text in every cell, where that is no likely coincidence."""
+        for (_, answers), group in self._alike.items():
+            if any(not are_partners(group[0], other) for other in group[1:]):
+                size = self._sizes[group[0].assignment]
+                bits = sum(self._bits(answer, len(group), size) for answer in answers)
+                if bits >= bits_needed(size):
+                    yield group
+
+    def _bits(self, answer: _Answer, group: int, size: int) -> float:
+        is_the_usual_code = group >= max(_LEAST_CROWD, size / 10)
+        most = answer.word_bits + (0 if is_the_usual_code else answer.code_bits)
+        if others := self._writers[answer.digest] - group:
+            return min(most, math.log2((size - group + 1) / (others + 1)))
+        return most
+
+
+def are_partners(a: Origin, b: Origin) -> bool:
+    return a.student.id in b.partners or b.student.id in a.partners
+
+
+def signs_of_master(result: Result) -> list[str]:
+    """What it holds that only the master has, each as a phrase that can follow "It holds"."""
+    texts = (*(cell.source for cell in result.cells), *(mark.answer for mark in result.marks))
+    signs = ["the master's solution markers"] if any(map(MARKER.search, texts)) else []
+    return signs + [
+        f"the wording of the model answer to `{mark.exercise}`"
+        for mark in result.marks
+        if mark.written and _follows_model(mark)
+    ]
+
+
+def _follows_model(mark: AutoMark) -> bool:
+    model = _model_runs(mark.rubric, mark.question)
+    own = hashes(prose_runs(mark.answer))
+    return len(own & model) >= max(_LEAST_RUNS_OF_A_MODEL_ANSWER, min(len(own), len(model)) / 2)
+
+
+@functools.lru_cache(maxsize=256)
+def _model_runs(rubric: str, question: str) -> frozenset[int]:
+    return hashes(prose_runs(rubric)) - hashes(prose_runs(question))
+
+
+@functools.lru_cache(maxsize=4096)
+def _answer(assignment: str, exercise: str, text: str, written: bool) -> _Answer:
+    digest = hash((assignment, exercise, text))
+    if written:
+        return _Answer(digest, 0, len(hashes(prose_runs(text))))
+    # The signature and the docstring were handed out, and one line is anybody's.
+    text = _DOCSTRING.sub("", text).replace("# YOUR CODE HERE", "")
+    body = [line for line in without_comments(text).splitlines() if line.strip()][1:]
+    tokens = len(_TOKEN.findall(" ".join(body))) if body[1:] else 0
+    code_bits = min(_MOST_BITS_OF_CODE, tokens / _TOKENS_A_BIT)
+    return _Answer(digest, code_bits, len(hashes(comment_runs(text))) / 2)
