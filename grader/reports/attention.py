@@ -30,8 +30,8 @@ class Topic:
     findings: dict[str, list[Link]] = field(default_factory=lambda: defaultdict(list))
     count: int = 0
 
-    def add(self, finding: str, person: Link | None = None) -> None:
-        self.findings[finding].extend([person] if person else [])
+    def add(self, finding: str, *people: Link) -> None:
+        self.findings[finding].extend(people)
         self.count += 1
 
     @property
@@ -60,6 +60,18 @@ class Attention:
             "1 answer has marks that clash",
             "{} answers have marks that clash",
             "Neither mark counts. Settle it with `ksvm desk`, or with a score in marking.csv.",
+        )
+        self.identical = Topic(
+            "1 group handed in identical notebooks",
+            "{} groups handed in identical notebooks",
+            "A reason to look, not proof. No mark was changed. Run `ksvm similar` on this folder "
+            "to see them side by side, and to look for disguised copies.",
+        )
+        self.masters = Topic(
+            "1 submission holds parts of the master",
+            "{} submissions hold parts of the master",
+            "The master is the notebook with the solutions. No mark was changed. Run "
+            "`ksvm similar` on this folder to see them side by side.",
         )
         self.flagged = Topic(
             "1 of your marks needs another look",

@@ -11,6 +11,7 @@ from grader.records.marks import HumanMark
 from grader.records.store import Run
 from grader.reports.attention import Attention, Link
 from grader.reports.section import ExerciseCount, MistakeCount, Row, Section
+from grader.similarity.plain_copies import PlainCopies, signs_of_master
 
 
 class Overview:
@@ -19,6 +20,7 @@ class Overview:
         self.attention = Attention()
         self.sections: dict[str, Section] = defaultdict(Section)
         self.submissions = self.ungraded = 0
+        self._copies = PlainCopies()
         self._people: dict[tuple[str, str], Link] = {}
         self._matches: dict[tuple[str, str], int] = {
             (assignment, fold(name)): 0 for assignment, _, name in self._configured_names()
@@ -63,6 +65,7 @@ class Overview:
         person = Link(label, quote(page), assignment)
         self._people[student.id, assignment] = person
         self.sections[assignment].add(grade, person)
+        self._copies.add(grade.result)
         self.submissions += 1
         self.ungraded += grade.state == "ungraded"
         self._unused -= {(student.id, assignment, line.mark.exercise) for line in grade.lines}
@@ -77,6 +80,10 @@ class Overview:
         attention.unprotected.count = len(attention.unprotected.findings)
         for note in dict.fromkeys(self.run.notes):
             attention.run.add(note)
+        for place, group in enumerate(self._copies.identical(), 1):
+            finding = f"Group {place}, {group[0].assignment}: the same text in every cell."
+            people = (self._people[origin.student.id, origin.assignment] for origin in group)
+            attention.identical.add(finding, *people)
         for move in self.run.moves:
             before, after = (number(score) or "no mark" for score in (move.before, move.after))
             person = self._people.get((move.student, move.assignment), Link(move.student, ""))
@@ -102,6 +109,8 @@ class Overview:
             cause = result.problem.removeprefix(f"{result.origin.file}: ")
             assignment = result.origin.assignment
             attention.ungraded.add(f"{assignment}: {cause}" if assignment else cause, person)
+        if signs := " and ".join(signs_of_master(result)):
+            attention.masters.add(f"{result.origin.assignment}: it holds {signs}.", person)
         for protection in result.protections_off:
             attention.unprotected.add(protection)
         for note in result.origin.notes:
