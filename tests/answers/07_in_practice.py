@@ -856,3 +856,10 @@ def refit_on_support(svc, X, y):
 def platt_probabilities(model, X, y, folds, X_new):
     p = CalibratedClassifierCV(model, cv=folds, ensemble=False).fit(X, y).predict_proba(X_new)[:, 1]
     return np.clip(p, 0.01, 0.99)
+
+
+# %% wrong refit_on_support [all_rows_kept]: all rows, with shape_fit_ set by hand
+def refit_on_support(svc, X, y):
+    new = clone(svc).fit(X, y)
+    new.shape_fit_ = svc.support_vectors_.shape
+    return new

@@ -1,5 +1,7 @@
 """Judges of answers that take or return scikit-learn models."""
 
+import copy
+
 import numpy as np
 import pytest
 from sklearn.base import clone
@@ -111,3 +113,78 @@ def test_judges_survive_freezing_and_refuse_a_malformed_description(judge):
     for value in (None, [], {"rows": "x", "decisions": "x", "numbers": "x", "changed": False}):
         with pytest.raises(Unfit):
             thaw(freeze(judge)).view(FITTED, value)
+
+
+def on_support(svc, X, y, **changes):
+    return clone(svc).set_params(**changes).fit(X[svc.support_], y[svc.support_])
+
+
+def forged(model, **attributes):
+    vars(model).update(attributes)
+    return model
+
+
+def claiming_few_rows(model, svc):
+    count = len(svc.support_)
+    return forged(model, shape_fit_=(count, 2), support_=np.arange(count, dtype=np.int32))
+
+
+def refitted_on_all_rows(svc, X, y):
+    return claiming_few_rows(on_support(svc, X, y).fit(X, y), svc)
+
+
+def with_a_fit_for_show(svc, X, y):
+    model = claiming_few_rows(clone(svc).fit(X, y), svc)
+    on_support(svc, X, y)
+    return model
+
+
+def given_model_refitted_and_disguised(svc, X, y):
+    model = copy.deepcopy(svc.fit(X[svc.support_], y[svc.support_]))
+    svc.shape_fit_ = X.shape
+    return model
+
+
+def given_model_spoilt(svc, X, y):
+    svc.support_vectors_ *= 2
+    return on_support(svc, X, y)
+
+
+NOT_REFITTED = {
+    "all rows": lambda svc, X, y: claiming_few_rows(clone(svc).fit(X, y), svc),
+    "a copy": lambda svc, X, y: claiming_few_rows(copy.deepcopy(svc), svc),
+    "weights copied in": lambda svc, X, y: claiming_few_rows(
+        forged(on_support(svc, X, y, C=0.1), **vars(svc)), svc
+    ),
+    "decisions borrowed": lambda svc, X, y: forged(
+        on_support(svc, X, y, C=0.1), decision_function=svc.decision_function
+    ),
+    "fitted again": refitted_on_all_rows,
+    "a fit for show": with_a_fit_for_show,
+    "given model refitted": given_model_refitted_and_disguised,
+    "given model spoilt": given_model_spoilt,
+}
+REFITTED = {
+    "a copy of the refit": lambda *args: copy.deepcopy(on_support(*args)),
+    "after a trial on all rows": lambda svc, X, y: on_support(clone(svc).fit(X, y), X, y),
+    "before a trial on one column": lambda svc, X, y: (
+        on_support(svc, X, y),
+        SVC().fit(X[:, :1], y),
+    )[0],
+    "in a pipeline, by keyword": lambda svc, X, y: make_pipeline(clone(svc)).fit(
+        X=X[svc.support_], y=y[svc.support_]
+    )[-1],
+    "a setting changed afterwards": lambda *args: on_support(*args).set_params(gamma="scale"),
+}
+
+
+@pytest.mark.parametrize("way", NOT_REFITTED | REFITTED)
+def test_a_refit_is_judged_by_its_fit_and_not_by_its_attributes(way):
+    judge, fit = models.Refitted(), SVC.fit
+    expected = view(judge, on_support, FITTED)
+    try:
+        fault = judge.fault(FITTED, expected, view(judge, (NOT_REFITTED | REFITTED)[way], FITTED))
+    except Unfit as refusal:
+        fault = str(refusal)
+    assert (fault is None) == (way in REFITTED), fault
+    assert SVC.fit is fit

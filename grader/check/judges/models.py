@@ -4,9 +4,12 @@ A model is not plain data. A case gives its settings and the probe builds it; a 
 back is described by its decision values.
 """
 
+import contextlib
 import dataclasses
-from collections.abc import Callable
-from typing import Any
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+from unittest import mock
 
 import numpy as np
 
@@ -152,9 +155,39 @@ class NumbersFromUnfitted(Numbers):
         return f"{name}({model}, {', '.join(map(show, rest))})"
 
 
+class _Fit(NamedTuple):
+    model: Any
+    rows: int
+    decisions: np.ndarray
+
+    def explains(self, model: Any, points: np.ndarray) -> bool:
+        return np.array_equal(model.decision_function(points), self.decisions, equal_nan=True)
+
+
+@contextlib.contextmanager
+def _noting_fits(points: np.ndarray) -> Iterator[list[_Fit]]:
+    """Each fit of an SVC meanwhile, with the decision values that it gave on `points`."""
+    from sklearn.svm import SVC
+
+    fits, fit = [], SVC.fit
+
+    @functools.wraps(fit)
+    def noted(model: Any, *args: Any, **kwargs: Any) -> Any:
+        fit(model, *args, **kwargs)
+        with contextlib.suppress(ValueError):  # A model for other columns cannot be the answer.
+            fits.append(_Fit(model, model.shape_fit_[0], SVC.decision_function(model, points)))
+        return model
+
+    with mock.patch.object(SVC, "fit", noted):
+        yield fits
+
+
 @dataclasses.dataclass(frozen=True)
 class Refitted(Judge):
-    """For `function(svc, X, y)`, which returns a new fitted SVC. A case gives (settings, X, y)."""
+    """For `function(svc, X, y)`, which returns a new fitted SVC. A case gives (settings, X, y).
+
+    A model's attributes can be set by hand, so it is judged by the fit that was seen to make it.
+    """
 
     # The new model may be fitted at the solver's default tolerance.
     slack: float = 0.02
@@ -166,16 +199,25 @@ class Refitted(Judge):
         from sklearn.svm import SVC
 
         settings, X, y = args
-        svc, points = fitted_svc(settings, X, y), X.copy()
-        before = svc.get_params(), svc.shape_fit_
-        model = function(svc, X, y)
-        if (svc.get_params(), svc.shape_fit_) != before:
+        points = X.copy()
+        with _noting_fits(points) as fits:
+            svc = fitted_svc(settings, X, y)
+            before = svc.get_params()
+            model = function(svc, X, y)
+        given, *later = fits
+        refitted = any(fit.model is svc for fit in later)
+        if refitted or svc.get_params() != before or not given.explains(svc, points):
             return {"problem": "The function changes the model that it was given."}
         if not isinstance(model, SVC):
             return _not_a("an SVC", model)
         if not hasattr(model, "shape_fit_"):
             return {"problem": "The SVC that came back has not been fitted."}
-        return {"rows": model.shape_fit_[0], "decisions": model.decision_function(points)}
+        # Two fits can agree to the last digit, so the model's own is asked first. A copy has none.
+        own = [fit for fit in fits if fit.model is model][-1:]
+        for fit in own or reversed(fits):
+            if fit.explains(model, points):
+                return {"rows": fit.rows, "decisions": fit.decisions}
+        return {"problem": "The SVC that came back is not as any call of fit left it."}
 
     def view(self, args: Args, value: Any) -> dict[str, Any]:
         rows, decisions = map(as_floats, _fields(value, "rows", "decisions"))
