@@ -11,7 +11,7 @@ from grader.check.figures import scatter_classes
 from grader.check.judges.models import NamedNumbers, fitted_svc
 from grader.check.judges.plots import PARTS, BoundaryPlot
 from grader.exercise import Case, Exercise
-from kernelsvm_ref import KernelSVM, plots
+from kernelsvm_ref import KernelSVM
 from kernelsvm_ref.datasets import moons
 
 Array = np.ndarray
@@ -212,9 +212,15 @@ def draw_rings(ax: Any, centres: Array) -> None:
     ax.scatter(*centres.T, s=120, facecolors="none", edgecolors="black")
 
 
+def plain_picture(ax: Any, model: Any, X: Array, y: Array) -> None:
+    draw_zero_line(ax, model, X)
+    scatter_classes(ax, X, y)
+    draw_rings(ax, model.support_vectors_)
+
+
 _GRID = "np.linspace(X.min(axis=0) - 0.5, X.max(axis=0) + 0.5, "
 plot_boundary = Exercise(
-    reference=plots.plot_boundary,
+    reference=plain_picture,
     judge=BoundaryPlot(),
     public=[
         picture("an RBF model on moons", np.random.default_rng(0), RBF, PARTS, with_png=True),

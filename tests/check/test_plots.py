@@ -1,6 +1,7 @@
 """The plot judge takes any sound way of drawing each part, and says what is wrong with others."""
 
 import base64
+import importlib
 import io
 
 import contourpy
@@ -293,3 +294,14 @@ def test_a_small_png_comes_back_when_asked_for():
 def test_a_malformed_description_is_refused(value):
     with pytest.raises(Unfit):
         JUDGE.view(CASES[0], value)
+
+
+def test_axes_made_ahead_are_blank_and_give_way_to_a_notebooks_own_style():
+    blank_axes = importlib.reload(importlib.import_module("grader.check.judges.blank_axes"))
+    with matplotlib.rc_context({"axes.facecolor": "red"}), blank_axes.current_axes() as ax:
+        assert ax.get_facecolor() == (1, 0, 0, 1)
+    for _ in range(12):
+        with blank_axes.current_axes() as ax:
+            assert ax is plt.gca() and not ax.has_data() and ax.get_facecolor() == (1, 1, 1, 1)
+            plt.plot([0, 1])
+    assert not blank_axes._stock

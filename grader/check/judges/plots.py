@@ -3,16 +3,19 @@
 import base64
 import contextlib
 import dataclasses
+import functools
 import io
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from grader.check import plain
 from grader.check.errors import Unfit
 from grader.check.judges import Args, Judge, as_floats
 from grader.check.judges.models import fitted_svc, show_svc
-from grader.check.judges.zero_line import boundary_finding, sample_inside
+from grader.check.judges.zero_line import Function, boundary_finding, roots_inside, sample_inside
 from grader.check.text import show
 
 PARTS = ("points", "boundary", "rings")
@@ -58,14 +61,20 @@ class BoundaryPlot(Judge):
     """
 
     def imports(self) -> list[str]:
-        return ["matplotlib.pyplot", "sklearn.svm", "grader.check.judges.drawing"]
+        return [
+            "matplotlib.pyplot",
+            "sklearn.svm",
+            "grader.check.judges.blank_axes",
+            "grader.check.judges.drawing",
+        ]
 
     def probe(self, function: Callable[..., Any], args: Args) -> dict[str, Any]:
+        from grader.check.judges.blank_axes import current_axes
         from grader.check.judges.drawing import describe
 
         settings, X, y, _, with_picture = args
         points = X.copy()
-        with _current_axes() as ax:
+        with current_axes() as ax:
             function(ax, fitted_svc(settings, X, y), X, y)
             if ax not in getattr(ax.figure, "axes", ()):  # The answer cleared the figure.
                 return {"marks": [], "curves": [], "picture": None}
@@ -81,12 +90,12 @@ class BoundaryPlot(Judge):
         marks, curves = _read(value)
         if not marks and not curves:
             raise Unfit("None of the picture is on ax.")
-        model = fitted_svc(settings, X, y)
+        subject = _subject(json.dumps(plain.encode([settings, X, y])))
         stacks = [[mark for mark in marks if mark.point == row] for row in range(len(X))]
         findings = {
-            "points": lambda: _points_finding(stacks, y, model.predict(X)),
-            "boundary": lambda: boundary_finding(curves, model.decision_function, X),
-            "rings": lambda: _rings_finding(stacks, y, np.isin(range(len(X)), model.support_)),
+            "points": lambda: _points_finding(stacks, y, subject.predicted),
+            "boundary": lambda: boundary_finding(curves, subject.f, X, subject.roots),
+            "rings": lambda: _rings_finding(stacks, y, subject.is_support),
         }
         return {part: findings[part]() for part in parts}
 
@@ -115,20 +124,22 @@ class BoundaryPlot(Judge):
         return None
 
 
-@contextlib.contextmanager
-def _current_axes() -> Iterator[Any]:
-    """A fresh Axes that `plt.*` calls reach too. No figure is shown, and none is left open."""
-    import matplotlib.pyplot as plt
+class _Subject(NamedTuple):
+    """What a case's pictures should show."""
 
-    already_open, show_figures = set(plt.get_fignums()), plt.show
-    plt.show = lambda *args, **kwargs: None
-    try:
-        with plt.ioff():
-            yield plt.figure(figsize=(4.8, 3.6), dpi=100, layout="none").add_subplot()
-    finally:
-        plt.show = show_figures
-        for number in set(plt.get_fignums()) - already_open:
-            plt.close(number)
+    f: Function
+    predicted: np.ndarray
+    is_support: np.ndarray
+    roots: np.ndarray
+
+
+@functools.lru_cache(maxsize=64)
+def _subject(case: str) -> _Subject:
+    """Worked out once for a whole class. `case` is (settings, X, y) as JSON."""
+    settings, X, y = plain.decode(json.loads(case))
+    model = fitted_svc(settings, X, y)
+    f, is_support = model.decision_function, np.isin(range(len(X)), model.support_)
+    return _Subject(f, model.predict(X), is_support, roots_inside(f, X))
 
 
 def _png(figure: Any) -> str:

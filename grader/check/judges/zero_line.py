@@ -42,13 +42,18 @@ def sample_inside(lines: list[np.ndarray], X: np.ndarray) -> list[np.ndarray]:
     return [curve[::stride].round(4) for curve in curves]
 
 
-def boundary_finding(curves: list[np.ndarray], f: Function, X: np.ndarray) -> str:
-    """One of "right", "missing", "partial", "level" (of f, but not 0) and "elsewhere"."""
+def boundary_finding(
+    curves: list[np.ndarray], f: Function, X: np.ndarray, roots: np.ndarray | None = None
+) -> str:
+    """One of "right", "missing", "partial", "level" (of f, but not 0) and "elsewhere".
+
+    `roots` is `roots_inside(f, X)`, for a caller that has it already.
+    """
     from scipy.spatial import KDTree
 
     if not curves:
         return "missing"
-    low, high, diagonal = _rectangle(X)
+    *_, diagonal = _rectangle(X)
     values, gradients = _with_gradient(f, np.concatenate(curves))
     steepness = np.hypot(*gradients.T) * diagonal
     ends = np.cumsum([len(curve) for curve in curves])[:-1]
@@ -62,7 +67,8 @@ def boundary_finding(curves: list[np.ndarray], f: Function, X: np.ndarray) -> st
         elif len(curve) >= LONG_CURVE:
             astray |= not _follows((value - np.median(value)) / slope, DRIFT)
     if on_zero:
-        gaps = KDTree(np.concatenate(on_zero)).query(_roots(f, low, high, diagonal))[0]
+        roots = roots_inside(f, X) if roots is None else roots
+        gaps = KDTree(np.concatenate(on_zero)).query(roots)[0]
         if np.mean(gaps <= STRAY * diagonal) >= MOST:
             return "right"
     if astray or max(map(len, on_zero or curves)) < LONG_CURVE:
@@ -93,8 +99,9 @@ def _with_gradient(f: Function, points: np.ndarray) -> tuple[np.ndarray, np.ndar
     return values[0], (values[1:] - values[0]).T / nudge
 
 
-def _roots(f: Function, low: np.ndarray, high: np.ndarray, diagonal: float) -> np.ndarray:
+def roots_inside(f: Function, X: np.ndarray) -> np.ndarray:
     """Points with f = 0, by Newton's method from scattered starts, thinned to an even spacing."""
+    low, high, diagonal = _rectangle(X)
     points = np.random.default_rng(0).uniform(low, high, (300, 2))
     for _ in range(5):
         values, gradients = _with_gradient(f, points)
