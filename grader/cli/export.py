@@ -17,7 +17,13 @@ def export() -> None:
 def _add_lms_command(system: str, download: str) -> None:
     @export.command(system, help=f"Fill in {download}, and zip the feedback.")
     @click.argument("results", metavar="DIR", type=click.Path(path_type=Path))
-    @click.option("--assignment", required=True, metavar="NAME", help="Its name or number.")
+    @click.option(
+        "--assignment",
+        "names",
+        multiple=True,
+        metavar="NAME",
+        help="Its name or number. May be repeated (all that are graded).",
+    )
     @click.option(
         "--gradebook",
         required=True,
@@ -37,41 +43,37 @@ def _add_lms_command(system: str, download: str) -> None:
         type=click.Path(dir_okay=False, path_type=Path),
         help="The file to upload.",
     )
+    @click.option("--missing-as-zero", is_flag=True, help="Enter 0 where nothing was handed in.")
     def command(
         results: Path,
-        assignment: str,
+        names: tuple[str, ...],
         gradebook: Path,
         column: str | None,
         out_of: float | None,
         out: Path,
+        missing_as_zero: bool,
     ) -> None:
-        from grader.common.files import write_atomically
-        from grader.course.names import resolve
         from grader.desk.refresh import refresh
-        from grader.exports import lms
-        from grader.records.gradebook import grades
+        from grader.exports.lms_export import Request, export_to
+        from grader.exports.lms_rows import Gradebook
         from grader.records.store import Store
-        from grader.reports.publish import feedback_path
 
         store = Store.existing(results)
-        known = store.run().outline
-        assignment = resolve(assignment, known)
-        book = lms.Gradebook(system, gradebook, assignment, column, out_of, known)
-        feedback = out.with_name(f"{out.stem}_feedback.zip")
+        book = Gradebook(system, gradebook, column)
         with store.locked():
-            refresh(store)
-            filled = book.fill(lms.entries_for(grades(store), assignment))
-            pages = lms.feedback_zip(filled.feedback, lambda o: feedback_path(store, o))
-            write_atomically(feedback, pages)
-            write_atomically(out, filled.content)
-        _print_lists(filled.lists)
-        summary = f"Filled in {filled.count} of {len(book.people)} rows of {filled.column}"
-        click.echo(printable(f"{summary}, {filled.scale}.\nMarks: {out}\nFeedback: {feedback}"))
+            _print_attention(refresh(store).attention)
+            done = export_to(book, store, Request(names, column, out_of, missing_as_zero), out)
+        for filling in done.fillings:
+            _print_lists(filling.lists)
+            click.echo(printable(filling.summary))
+        feedback = (f"Feedback: {path}" for path in done.zips)
+        click.echo(printable("\n".join([*done.skipped, f"Marks: {out}", *feedback])))
 
 
 _add_lms_command("canvas", "a Canvas gradebook export")
-_add_lms_command("moodle", "a Moodle grading worksheet")
+_add_lms_command("moodle", "a Moodle grading worksheet or grade export")
 _add_lms_command("blackboard", "a Blackboard Grade Center download")
+_add_lms_command("brightspace", "a Brightspace grade export")
 
 
 @export.command("nbgrader")
@@ -86,15 +88,17 @@ _add_lms_command("blackboard", "a Blackboard Grade Center download")
 def to_nbgrader(results: Path, root: Path) -> None:
     """Write marks and comments into an nbgrader course."""
     from grader.desk.refresh import refresh
-    from grader.records.gradebook import grades
+    from grader.records.cohort import Cohort
+    from grader.records.gradebook import everyones_grades
     from grader.records.store import Store
 
     store = Store.existing(results)
     from grader.exports.nbgrader import export_marks
 
     with store.locked():
-        refresh(store)
-        count, lists = export_marks(lambda: grades(store), store.course(), root)
+        _print_attention(refresh(store).attention)
+        cohort = Cohort(store)
+        count, lists = export_marks(lambda: everyones_grades(store, cohort), store.course(), root)
     _print_lists(lists)
     click.echo(printable(f"Wrote {count} submission{'s' * (count != 1)} into {root}."))
 
@@ -125,6 +129,11 @@ def gradescope(name: str, out: Path, config_file: Path | None, visibility: str) 
     )
     write_atomically(out, autograder_zip(settings, course))
     click.echo(printable(f"Wrote {out}. It holds the solutions: upload it to Gradescope only."))
+
+
+def _print_attention(sentences: list[str]) -> None:
+    for sentence in sentences:
+        click.echo(printable(f"! {sentence}"))
 
 
 def _print_lists(lists: dict[str, list[str]]) -> None:

@@ -15,7 +15,7 @@ from grader.common.text import printable
 if TYPE_CHECKING:
     from grader.course.folder import Course
     from grader.grading.batch import Options, Progress, Report
-    from grader.records.settings import Config
+    from grader.grading.setup import Setup
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -38,6 +38,13 @@ def _cores() -> int:
     help="Limit for one call of an answer, or one statement (5).",
 )
 @click.option("--config", "config_file", type=FILE, help="Settings (./course.toml, if there).")
+@click.option(
+    "--assignment",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="Take only this one, and flag the rest. May be repeated.",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @click.option("--force", is_flag=True, help="Also grade again what has not changed.")
 @click.option("--require-confinement", is_flag=True, help="Refuse to run if a protection is off.")
@@ -47,26 +54,46 @@ def grade(
     jobs: int,
     timeout: float | None,
     config_file: Path | None,
+    names: tuple[str, ...],
     scheduler: str | None,
     force: bool,
     require_confinement: bool,
 ) -> None:
     """Grade a notebook, a folder or a zip."""
-    from dataclasses import replace
-
     from grader.course.folder import BUNDLED, Course
     from grader.grading.batch import Options
-    from grader.records.settings import load_config
+    from grader.grading.setup import Setup
     from grader.records.store import Store
 
     course = Course.around(config_file.parent) if config_file else BUNDLED
     course = Store(out).course() if course.is_bundled else course
-    config = load_config(config_file, course)
+    setup = Setup.read(config_file, course, Store(out))
     if timeout is not None:
         if not timeout > 0:
             raise UserError("--timeout must be a number of seconds.")
-        config = config.model_copy(update={"limits": replace(config.limits, timeout=timeout)})
-    _grade(course, path, out, config, Options(jobs, scheduler, force, require_confinement))
+        setup = setup.with_timeout(timeout)
+    wanted = tuple(course.assignment(name).name for name in names)
+    _grade(course, path, out, setup, Options(jobs, scheduler, force, require_confinement, wanted))
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("student")
+@click.option("--assignment", "name", metavar="NAME", help="Only the result for this one.")
+def forget(folder: Path, student: str, name: str | None) -> None:
+    """Take a student's results out. Grading their work again brings them back."""
+    from grader.course.names import resolve
+    from grader.desk.refresh import refresh
+    from grader.desk.sheet.reading import read_back
+    from grader.records import upkeep
+    from grader.records.store import Store
+
+    store = Store.existing(folder)
+    assignment = resolve(name, store.run().outline) if name else ""
+    with store.locked():
+        said = [*read_back(store), *upkeep.forget(store, student, assignment)]
+        refresh(store)
+    click.echo(printable("\n".join(said)))
 
 
 @click.command()
@@ -78,6 +105,7 @@ def demo(out: Path, students: int, names: tuple[str, ...]) -> None:
     from grader.authoring.demo import make_class
     from grader.course.folder import Course
     from grader.grading.batch import Options
+    from grader.grading.setup import Setup
     from grader.records.settings import Config
     from grader.records.store import Store
 
@@ -89,7 +117,7 @@ def demo(out: Path, students: int, names: tuple[str, ...]) -> None:
     usual = _DEMO_ASSIGNMENTS if course.is_bundled else course.names[:3]
     make_class(folder, course.select(names or usual), students)
     click.echo(f"Wrote a synthetic class of {students} to {folder}")
-    _grade(course, folder, out, Config(), Options(_cores()))
+    _grade(course, folder, out, Setup(Config(slip_credit=0.5)), Options(_cores(), is_demo=True))
 
 
 @click.command()
@@ -103,7 +131,7 @@ def check(notebook: Path) -> None:
     sys.exit(0 if check_notebook(notebook, course.handouts, course.secrets) else 1)
 
 
-def _grade(course: "Course", path: Path, out: Path, config: "Config", options: "Options") -> None:
+def _grade(course: "Course", path: Path, out: Path, setup: "Setup", options: "Options") -> None:
     from grader.desk.refresh import refresh
     from grader.desk.sheet.reading import read_back
     from grader.grading.batch import grade_class
@@ -111,13 +139,14 @@ def _grade(course: "Course", path: Path, out: Path, config: "Config", options: "
     from grader.records.store import Store
 
     store = Store(out)
-    with open_class(path, course, config, exclude=out) as intake, store.locked():
-        if store.has_run():  # Now, while each mark still lies beside the answer that it was for.
-            read_back(store)
+    with open_class(path, course, setup.config, exclude=out) as intake, store.locked():
+        # Now, while each mark still lies beside the answer that it was for.
+        notes = read_back(store) if store.has_run() else []
         with _progress_bar() as progress:
-            report = grade_class(intake, store, config, options, progress)
+            report = grade_class(intake, store, setup, options, progress)
         summary = refresh(store)
-    for line in (*_account(report), *(f"! {sentence}" for sentence in summary.attention)):
+    notes += [sentence for sentence in summary.attention if sentence not in notes]
+    for line in (*_account(report), *(f"! {sentence}" for sentence in notes)):
         click.echo(printable(line))
     click.echo(printable(f"Open {out.resolve() / 'report.html'}"))
 

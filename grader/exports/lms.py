@@ -1,22 +1,27 @@
-"""Fill in the gradebook file that an LMS gave, and pack the feedback for it."""
+"""Fill in one assignment's column of the gradebook file that an LMS gave."""
 
-import io
-import re
-import unicodedata
-import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 
 from grader.common.errors import UserError
-from grader.common.files import file_stem
-from grader.common.tables import Table
-from grader.exports.lms_column import choose_column, decimal_mark, maximum_of, number
-from grader.exports.lms_formats import READERS, Person
+from grader.common.numbers import number, parse_number
+from grader.common.text import fold
+from grader.exports.lms_column import decimal_mark, maximum_of
+from grader.exports.lms_feedback import feedback_name
+from grader.exports.lms_formats import Column, StudentRow
+from grader.exports.lms_rows import Gradebook
+from grader.records.cohort import Absence, Cohort
 from grader.records.gradebook import Grade
 from grader.records.origin import Origin, Student
+from grader.records.titles import EXCUSED
 
-_EXCUSED = ("ex", "excused", "exempt", "n/a")
+_EXCUSED = "Excused or not assigned, and left so"
+_ANONYMOUS = (
+    "Anonymous, and so in no row. Enter these in SpeedGrader; or, once Canvas shows the names, "
+    "download and grade again"
+)
+_NO_ZERO = {"not due": "It is not due yet.", "unknown": "Work that may be theirs matches no name."}
 
 
 @dataclass(frozen=True)
@@ -24,189 +29,162 @@ class Entry:
     """As much of a grade as a gradebook needs, so that a large class fits in memory."""
 
     origin: Origin
+    author: Student | None
     total: float | None
     max_score: float
     why_empty: str
     flags: tuple[str, ...]
 
 
-@dataclass
-class Filled:
-    content: bytes = b""
-    column: str = ""
-    scale: str = ""
-    count: int = 0
-    lists: dict[str, list[str]] = field(default_factory=dict)
-    """Whom the instructor should look at, under the reason."""
-    feedback: dict[str, Origin] = field(default_factory=dict)
-    """Whose page goes where in the feedback zip."""
-
-    def note(self, heading: str, line: str) -> None:
-        self.lists.setdefault(heading, []).append(line)
-
-
-def entries_for(grades: Iterable[Grade], assignment: str) -> list[Entry]:
-    """With any unreadable file that may have been meant for this assignment."""
-    entries: dict[str, Entry] = {}
+def entries_by_assignment(grades: Iterable[Grade]) -> dict[str, list[Entry]]:
+    """Each with any unreadable file that may have been meant for it."""
+    entries: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
     for grade in grades:
-        student = grade.origin.student.id
-        if grade.origin.assignment == assignment:
-            entries[student] = _entry(grade)
-        elif not grade.origin.assignment:
-            entries.setdefault(student, _entry(grade))
-    if not any(entry.origin.assignment for entry in entries.values()):
-        raise UserError(f"These results hold no submission for {assignment}.")
-    return [entries[student] for student in sorted(entries)]
+        if grade.person or not grade.origin.partners:  # A group's members stand in for it.
+            entries[grade.origin.assignment][grade.origin.student.id] = _entry(grade)
+    clueless = entries.pop("", {})
+    return {
+        name: [entry for _, entry in sorted((clueless | own).items())]
+        for name, own in sorted(entries.items())
+    }
 
 
-class Gradebook:
+def absences(book: Gradebook, cohort: Cohort) -> Callable[[StudentRow, str], Absence]:
+    """Why a row's student would have no work for an assignment."""
+    members = {row: book.member(row) for row in book.rows}
+    found = dict(zip(members, cohort.people.match(list(members.values())), strict=True))
+
+    def absence(row: StudentRow, assignment: str) -> Absence:
+        if len(found[row]) > 1:
+            return "unknown"
+        return cohort.absence(
+            found[row][0] if found[row] else cohort.stranger(members[row]), assignment
+        )
+
+    return absence
+
+
+class Filling:
     def __init__(
         self,
-        system: str,
-        path: Path,
+        book: Gradebook,
         assignment: str,
-        column: str | None,
-        out_of: float | None,
-        known: Iterable[str] = (),
+        column: Column,
+        out_of: float | None = None,
+        absence: Callable[[StudentRow, str], Absence] = lambda row, assignment: "missing",
+        missing_as_zero: bool = False,
     ) -> None:
-        self.system, self.path = system, path
+        self.assignment, self.column, self.count = assignment, column, 0
+        self.lists: defaultdict[str, list[str]] = defaultdict(list)
+        """Whom the instructor should look at, under the reason."""
+        self.feedback: dict[str, Origin] = {}
+        """Whose feedback goes where in the zip."""
+        self._book, self._absence, self._missing_as_zero = book, absence, missing_as_zero
+        mark = decimal_mark(book.table, column)
+        self._mark = mark or ("," if book.table.delimiter == ";" else ".")
         try:
-            self.table = Table(path)
-            sheet = READERS[system](self.table.rows, column)
-            self.column = choose_column(sheet.columns, assignment, column, known)
-            self.mark = decimal_mark(self.table, self.column)
-            if self.column.maximum and not out_of:
-                out_of = maximum_of(self.column, self.mark)
-            self._refuse_shifted_rows(sheet.header, sheet.people)
+            self._maximum = out_of or (maximum_of(column, mark) if column.maximum else None)
         except UserError as error:
-            raise UserError(f"{path}: {error}") from None
-        self.maximum, self.people = out_of, sheet.people
-        self._by_key: dict[str, list[Person]] = {}
-        self._by_alias: dict[str, list[Person]] = {}
-        self._by_group: dict[str, list[Person]] = {}
-        for person in self.people:
-            for group in set(map(_letters, person.aliases)) - {"", _letters(person.name)}:
-                self._by_group.setdefault(group, []).append(person)
-            self._by_key.setdefault(_plain(person.key), []).append(person)
-            for alias in set(map(_plain, person.aliases)) - {""}:
-                self._by_alias.setdefault(alias, []).append(person)
+            raise UserError(f"{book.path}: {error}") from None
 
-    def fill(self, entries: list[Entry]) -> Filled:
+    @property
+    def summary(self) -> str:
         unscaled = "unscaled, as the file gives no maximum (see --out-of)"
-        scale = f"out of {self.maximum:g}" if self.maximum else unscaled
-        filled = Filled(column=self.column.heading, scale=scale)
-        claims: dict[Person, list[Entry]] = {person: [] for person in self.people}
-        for entry in entries:
-            student = entry.origin.student
-            people = self._find(student)
-            if not people:
-                why = f": {entry.why_empty}" if entry.why_empty else ""
-                filled.note("Handed in, but matched to no row of the gradebook", student.id + why)
-                filled.feedback[f"unmatched/{file_stem(student.id)}.html"] = entry.origin
-            for person in people:
-                claims[person].append(entry)
-        if not any(claims.values()):
+        scale = f"out of {self._maximum:g}" if self._maximum else unscaled
+        rows = len(self._book.rows)
+        return f"Filled in {self.count} of {rows} rows of {self.column.heading}, {scale}."
+
+    def fill(self, entries: list[Entry]) -> None:
+        book, doubtful = self._book, set()
+        claims: dict[StudentRow, list[Entry]] = {row: [] for row in book.rows}
+        found = book.match([entry.origin.student for entry in entries])
+        for entry, (rows, is_sure) in zip(entries, found, strict=True):
+            if rows and is_sure:
+                for row in rows:
+                    claims[row].append(entry)
+            else:
+                doubtful.update(rows)
+                self._list_unmatched(entry, rows)
+        is_anonymous = _ANONYMOUS in self.lists
+        if not (any(claims.values()) or doubtful or is_anonymous):
             raise UserError(
-                f"{self.path}: none of its students is in the results, which have ids such as "
+                f"{book.path}: none of its students is in the results, which have ids such as "
                 f"{entries[0].origin.student.id}. Is it the gradebook of this class and assignment?"
             )
-        for person, own in claims.items():
-            self._fill_row(person, own, filled)
-        filled.content = self.table.to_bytes()
-        return filled
+        for row, own in claims.items():
+            if own or not (is_anonymous or row in doubtful):
+                self._fill_row(row, own)
 
-    def _fill_row(self, person: Person, entries: list[Entry], filled: Filled) -> None:
-        who = f"{person.name} ({person.key})"
-        before = self.table.rows[person.row][self.column.index]
+    def _list_unmatched(self, entry: Entry, rows: list[StudentRow]) -> None:
+        student = entry.origin.student
+        self._add_feedback(entry, None)
+        if student.lms == self._book.system == "canvas" and student.is_anonymous:
+            self.lists[_ANONYMOUS].append(f"{student.id}: {entry.why_empty or self._scaled(entry)}")
+        elif rows:
+            heading = "Handed in, but fits several rows. Add the download's id to the roster"
+            self.lists[heading].append(f"{student.id}: {' or '.join(r.label for r in rows)}")
+        else:
+            why = f": {entry.why_empty}" if entry.why_empty else ""
+            self.lists["Handed in, but matched to no row of the gradebook"].append(student.id + why)
+
+    def _fill_row(self, row: StudentRow, entries: list[Entry]) -> None:
+        before = self._book.table.rows[row.index][self.column.index]
         kept = f" The cell keeps its {before!r}." if before else ""
+        absence = self._absence(row, self.assignment)
         if len(entries) == 1:
-            filled.feedback[self._feedback_name(entries[0], person)] = entries[0].origin
-        if before.casefold() in _EXCUSED:
-            filled.note("Excused or not assigned, and left so", who)
+            self._add_feedback(entries[0], row)
+        if fold(before) in EXCUSED or absence == "excused":
+            self.lists[_EXCUSED].append(row.label)
+        elif not entries and not self._missing_as_zero:
+            self.lists["In the gradebook, but handed in nothing"].append(row.label)
+        elif not entries and (absence in _NO_ZERO or before not in ("", "-")):
+            why = _NO_ZERO.get(absence, "Nothing was handed in.")
+            self.lists["Not filled in"].append(f"{row.label}: {why}{kept}")
         elif not entries:
-            filled.note("In the gradebook, but handed in nothing", who)
+            self._set(row, 0)
+            self.lists["Handed in nothing, and given 0"].append(row.label)
         elif len(entries) > 1:
             ids = ", ".join(entry.origin.student.id for entry in entries)
-            filled.note("Not filled in", f"{who}: Several submissions match: {ids}.{kept}")
-        elif (entry := entries[0]).total is None:
-            filled.note("Not filled in", f"{who}: {entry.why_empty}{kept}")
+            self.lists["Not filled in"].append(
+                f"{row.label}: Several submissions match: {ids}.{kept}"
+            )
+        elif (entry := entries[0]).why_empty:
+            self.lists["Not filled in"].append(f"{row.label}: {entry.why_empty}{kept}")
         else:
-            score = round(entry.total * (self.maximum or entry.max_score) / entry.max_score, 2)
-            # Rounding must not pass the maximum, or Moodle skips the mark.
-            if self.maximum and entry.total <= entry.max_score:
-                score = min(score, self.maximum)
-            mark = self.mark or ("," if self.table.delimiter == ";" else ".")
-            text = f"{score:.10g}".replace(".", mark)
-            if (old := number(before, mark)) != score:
-                self.table.set(person.row, self.column.index, text)
-                if old is not None:
-                    filled.note("An earlier mark was replaced", f"{who}: {before} is now {text}")
-            filled.count += 1
+            self._set(row, self._scaled(entry))
             for flag in entry.flags:
-                filled.note("Filled in, but worth a look", f"{who}: {flag}")
+                self.lists["Filled in, but worth a look"].append(f"{row.label}: {flag}")
 
-    def _find(self, student: Student) -> list[Person]:
-        """The student's row; for a Moodle group, its members' rows. Never a guess between two."""
-        if student.lms == self.system:
-            people = self._by_key.get(_plain(student.lms_id), [])
-            name = _letters(student.name)
-            if self.system == "moodle" and not any(_letters(p.name) in name for p in people):
-                # A group's folder bears the group's id, which may be some participant's too.
-                return self._by_group.get(name, people)
-            return people
-        names = {_plain(student.id), _plain(student.lms_id)}
-        found = {person for name in names for person in self._by_alias.get(name, [])}
-        # Another system's numbers mean nothing as this one's internal ids.
-        if not student.lms or self.system == "blackboard":
-            found |= {person for name in names for person in self._by_key.get(name, [])}
-        return list(found) if len(found) == 1 else []
+    def _scaled(self, entry: Entry) -> float:
+        total, maximum = entry.total or 0, self._maximum or entry.max_score
+        score = round(total * maximum / entry.max_score, 2)
+        # Rounding must not pass the maximum, or Moodle skips the mark.
+        return min(score, maximum) if total <= entry.max_score else score
 
-    def _feedback_name(self, entry: Entry, person: Person) -> str:
-        student = entry.origin.student
-        name = re.sub(r'[\x00-\x1f\\/:*?"<>|]', "", student.name or student.id)
-        if self.system == "moodle":
-            folder = f"{name.replace('_', ' ')}_{person.key}_assignsubmission_file_"
-            return f"{folder}/feedback.html"
-        if self.system == student.lms == "canvas":
-            return re.sub(r"\W", "", student.folder) + "feedback.html"
-        return f"{file_stem(person.key)}.html"
-
-    def _refuse_shifted_rows(self, header: int, people: list[Person]) -> None:
-        rows = self.table.rows
-        width = max(i for i, heading in enumerate(rows[header], 1) if heading)
-        for person in people:
-            if any(rows[person.row][width:]):
-                raise UserError(
-                    f"row {person.row + 1} has more cells than there are headings. "
-                    "Download the file again."
+    def _set(self, row: StudentRow, score: float) -> None:
+        table, text = self._book.table, number(score).replace(".", self._mark)
+        before = table.rows[row.index][self.column.index]
+        if (old := parse_number(before, self._mark)) is None or float(old) != score:
+            table.set(row.index, self.column.index, text)
+            if old is not None:
+                self.lists["An earlier mark was replaced"].append(
+                    f"{row.label}: {before} is now {text}"
                 )
+        self.count += 1
 
-
-def feedback_zip(pages: dict[str, Origin], path_of: Callable[[Origin], Path]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for name, origin in pages.items():
-            archive.write(path_of(origin), name)
-    return content.getvalue()
+    def _add_feedback(self, entry: Entry, row: StudentRow | None) -> None:
+        name = feedback_name(self._book, entry.origin, entry.author, row)
+        self.feedback.setdefault(name, entry.origin)
 
 
 def _entry(grade: Grade) -> Entry:
     unmarked = ", ".join(line.mark.exercise for line in grade.lines if line.score is None)
+    flags = [f"{line.mark.exercise}: {line.flag}" for line in grade.lines if line.flag]
     if grade.result.problem:
         why = f"Ungraded. {grade.result.problem}"
     elif unmarked:
-        why = f"No mark yet for {unmarked}."
+        why = " ".join([f"No mark yet for {unmarked}.", *flags])
     else:
         why = "" if grade.max_score else "No exercise carries any points."
-    flags = [f"{line.mark.exercise}: {line.flag}" for line in grade.lines if line.flag]
     flags += filter(None, [grade.lateness_flag])
-    return Entry(grade.origin, None if why else grade.total, grade.max_score, why, tuple(flags))
-
-
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
-
-
-def _letters(text: str) -> str:
-    """What is left of a name whatever Moodle does to make a folder of it."""
-    return re.sub(r"[\W_]", "", _plain(text))
+    return Entry(grade.origin, grade.author, grade.total, grade.max_score, why, tuple(flags))

@@ -2,32 +2,44 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from grader.common.errors import UserError
+from grader.common.numbers import parse_number
 from grader.common.tables import Table
-from grader.course.names import words_of
-from grader.exports.lms_formats import NUMBER, Column
+from grader.common.text import fold
+from grader.exports.lms_formats import Column
+from grader.exports.lms_rows import Gradebook
+from grader.records.settings import Config
+from grader.records.titles import assignment_called
 
 
 def choose_column(
-    columns: list[Column], assignment: str, wanted: str | None, known: Iterable[str]
+    book: Gradebook, assignment: str, wanted: str | None, known: Collection[str], config: Config
 ) -> Column:
-    if not columns:
-        raise UserError("it has no assignment column. Add one in the LMS and download it again.")
+    if not (columns := book.sheet.columns):
+        raise UserError(
+            f"{book.path} has no assignment column. Add one in the LMS and download it again."
+        )
     if wanted:
-        text = wanted.strip().casefold()
-        found = [c for c in columns if text in (c.heading.casefold(), c.title.casefold(), c.id)]
+        found = [c for c in columns if fold(wanted) in (fold(c.heading), fold(c.title), c.id)]
         fault = f"{len(found) or 'no'} columns are called {wanted!r}"
     else:
-        found = [column for column in columns if _names(column, assignment)]
-        if len(columns) == 1 and not any(_names(columns[0], name) for name in known):
+        found = columns_for(book, assignment, known, config)
+        if len(columns) == 1 and not assignment_called(columns[0].heading, known, config):
             found = columns
         fault = f"it is not clear which column is for {assignment}"
     if len(found) != 1:
         choices = "; ".join(column.heading for column in found or columns)
-        raise UserError(f"{fault}. Give --column with one of: {choices}.")
+        raise UserError(f"{book.path}: {fault}. Give --column with one of: {choices}.")
     return found[0]
+
+
+def columns_for(
+    book: Gradebook, assignment: str, known: Collection[str], config: Config
+) -> list[Column]:
+    columns = book.sheet.columns
+    return [c for c in columns if assignment_called(c.heading, known, config) == assignment]
 
 
 def decimal_mark(table: Table, column: Column) -> str:
@@ -44,22 +56,7 @@ def maximum_of(column: Column, mark: str) -> float:
     advice = "Give the maximum with --out-of."
     if not mark and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", column.maximum):
         raise UserError(f"the maximum {column.maximum} can be read in two ways. {advice}")
-    if not (maximum := number(column.maximum, mark)):
+    if not (maximum := parse_number(column.maximum, mark)):
         shown = column.maximum[:40]
         raise UserError(f"{column.heading} is not marked in points, but has {shown!r}. {advice}")
-    return maximum
-
-
-def number(text: str, mark: str) -> float | None:
-    if not NUMBER.fullmatch(text) or text.count(mark or ".") > 1:
-        return None
-    whole, _, decimals = text.partition(mark or ".")
-    return float(re.sub(r"\D", "", whole) + "." + re.sub(r"\D", "", decimals))
-
-
-def _names(column: Column, assignment: str) -> bool:
-    return _words(words_of(assignment)) in _words(column.title)
-
-
-def _words(text: str) -> str:
-    return re.sub(r"[\W_]+", " ", f" {text.casefold()} ")
+    return float(maximum)

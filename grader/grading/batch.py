@@ -1,6 +1,5 @@
 """Grade a class: run what has changed, and store each result."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,16 +9,27 @@ from grader.course.folder import Course
 from grader.grading.cluster import run_on_cluster
 from grader.grading.job import Job, ungraded
 from grader.grading.pool import run_locally
+from grader.grading.setup import Setup
 from grader.intake.download import Class
+from grader.intake.earlier import Earlier
+from grader.intake.layout import listing
 from grader.intake.submission import Submission
-from grader.records.gradebook import grade_of
-from grader.records.lines import counting_marks
+from grader.records.cohort import Cohort
+from grader.records.gradebook import everyones_grades
+from grader.records.lines import counting_marks, lines_of
+from grader.records.origin import Origin
 from grader.records.results import Move, Result
-from grader.records.settings import Config
+from grader.records.settings import Config, for_student
 from grader.records.store import Run, Store
+from grader.records.upkeep import join_doubles, remember
 
 Progress = Callable[[int, int], None]
 """Told how many submissions are done, and how many are expected."""
+
+_PUBLIC_SEED = (
+    "The hidden cases come from the default seed, which is public. "
+    'Put seed = "some secret words" in course.toml.'
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,9 @@ class Options:
     scheduler: str | None = None
     force: bool = False
     require_confinement: bool = False
+    assignments: tuple[str, ...] = ()
+    """Only these are taken from the download."""
+    is_demo: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,16 +51,46 @@ class Report:
 
 
 def grade_class(
-    intake: Class, store: Store, config: Config, options: Options, progress: Progress
+    intake: Class, store: Store, setup: Setup, options: Options, progress: Progress
 ) -> Report:
     """Hold the store's lock."""
+    earlier = Earlier(store.origins())
+    present = intake.set_against(earlier, options.assignments)
+    setup = setup.following(store, closed=earlier.files.keys() - present)
+    config = setup.config
+    has_penalties = store.has_run() and any(
+        settings.late_penalty_per_day for settings in (config, store.run().config)
+    )
+    penalties = _penalties(store) if has_penalties else {}
+    if not store.has_run():
+        setup.register.save(store)
     batch = _Batch(
         intake.course, store, config, options, (intake.path.resolve(), store.folder.resolve())
     )
     batch.run(intake.submissions(), intake.students, progress)
-    moves = tuple(sorted(batch.moves, key=lambda m: (m.assignment, m.student)))
-    store.save_run(batch.record.model_copy(update={"moves": moves, "notes": intake.notes}))
-    return Report(batch.graded, batch.unchanged, moves)
+    setup.register.save(store)
+    store.save_run(batch.record)
+
+    notes = [*setup.notes, *batch.notes, *intake.notes]
+    notes += [*join_doubles(store, batch.seen), *remember(store, batch.seen)]
+    if config.seed == Config().seed and intake.students > 1 and not options.is_demo:
+        notes.insert(len(setup.notes), _PUBLIC_SEED)
+    moves = batch.moves + [
+        Move(student=key[0], assignment=key[1], exercise="late penalty", before=before, after=after)
+        for key, after in (_penalties(store) if has_penalties else {}).items()
+        if (before := penalties.get(key, after)) != after
+    ]
+    moves.sort(key=lambda m: (m.assignment, m.student))
+    store.save_run(batch.record.model_copy(update={"moves": tuple(moves), "notes": tuple(notes)}))
+    return Report(batch.graded, batch.unchanged, tuple(moves))
+
+
+def _penalties(store: Store) -> dict[tuple[str, str], float | None]:
+    """One late submission can use up the free days of another, so this covers them all."""
+    return {
+        (grade.origin.student.id, grade.origin.assignment): -grade.penalty or None
+        for grade in everyones_grades(store, Cohort(store))
+    }
 
 
 class _Batch:
@@ -63,7 +106,10 @@ class _Batch:
         self._earlier_config = store.run().config if store.has_run() else config
         self._config_changed = self._earlier_config != config
         self._human = counting_marks(store)
-        self._seen: defaultdict[str, set[str]] = defaultdict(set)
+        self._students: set[str] = set()
+        self._outdated: list[str] = []
+        self._misplaced: list[str] = []
+        self.seen: set[tuple[str, str]] = set()
         self.moves: list[Move] = []
         self.graded = self.unchanged = 0
         self._course = course
@@ -75,12 +121,20 @@ class _Batch:
         if not store.has_run():
             store.save_run(self.record)
 
+    @property
+    def notes(self) -> list[str]:
+        older = (
+            "This download is older than one graded before. "
+            f"The later attempt still counts for {listing(self._outdated)}."
+        )
+        return [older] * bool(self._outdated) + self._misplaced
+
     def run(self, submissions: Iterable[Submission], students: int, progress: Progress) -> None:
         read = 0
 
         def report() -> None:
             # Students may hand in several assignments each; those read so far say how many.
-            progress(self.graded + self.unchanged, round(students * read / len(self._seen)))
+            progress(self.graded + self.unchanged, round(students * read / len(self._students)))
 
         def jobs() -> Iterator[Job]:
             nonlocal read
@@ -99,15 +153,25 @@ class _Batch:
             self._record(result, self._store.result(origin.student.id, origin.assignment))
             self.graded += 1
             report()
-        for student, assignments in self._seen.items():
-            if "" not in assignments:  # What was unreadable has been replaced.
+        for student in self._students:
+            if (student, "") not in self.seen:  # What was unreadable has been replaced.
                 self._store.remove(student, "")
 
     def _job_unless_settled(self, submission: Submission) -> Job | None:
         origin = submission.origin
-        self._seen[origin.student.id].add(origin.assignment)
+        self._students.add(origin.student.id)
+        self.seen.add((origin.student.id, origin.assignment))
         earlier = self._store.result(origin.student.id, origin.assignment)
-        if submission.problem:
+        if earlier and earlier.marks and origin.wrong_assignment:
+            result = earlier
+            self._misplaced.append(
+                f"{origin.student.id} keeps their earlier work for {origin.assignment}. "
+                f"{submission.problem}"
+            )
+        elif earlier and self._is_outdated(origin, earlier.origin):
+            result = earlier
+            self._outdated.append(origin.student.id)
+        elif submission.problem:
             result = ungraded(submission, submission.problem)
         else:
             # Workers need the seed and limits only, not a class's worth of extensions.
@@ -127,6 +191,16 @@ class _Batch:
         self.unchanged += earlier is not None
         self.graded += earlier is None
         return None
+
+    def _is_outdated(self, origin: Origin, stored: Origin) -> bool:
+        """Whether the stored attempt is known to be the later, and course.toml chooses no other."""
+        if stored.wrong_assignment or stored.student.lms != origin.student.lms:
+            return False
+        if not origin.student.lms and origin.file == stored.file:
+            return False  # A timestamp.txt was corrected.
+        if for_student(self._config.of(origin.assignment).choose, *origin.student.aliases):
+            return False
+        return 0 < (origin.sequence or 0) < (stored.sequence or 0)
 
     def _record(self, result: Result, earlier: Result | None) -> None:
         changed = result != earlier
@@ -148,6 +222,4 @@ class _Batch:
             ]
 
     def _scores(self, result: Result, config: Config) -> dict[str, float | None]:
-        grade = grade_of(result, config, self._human)
-        penalty = {"late penalty": -grade.penalty} if grade.penalty else {}
-        return {line.mark.exercise: line.score for line in grade.lines} | penalty
+        return {line.mark.exercise: line.score for line in lines_of(result, config, self._human)}

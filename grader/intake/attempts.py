@@ -1,14 +1,18 @@
 """Decide which of one student's files counts for each assignment, and say why."""
 
+import dataclasses
 import json
 import unicodedata
 
 from grader.check.handout import Handouts
+from grader.common.beside import with_modules
+from grader.common.errors import Unreadable
 from grader.common.text import printable
 from grader.intake.candidates import Candidate, Kind, OverLimit, Reader, named_in
 from grader.intake.files import stem
 from grader.intake.layout import REPEAT, listing
 from grader.intake.lms import Upload
+from grader.intake.modules import modules_beside
 from grader.intake.submission import Submission
 from grader.records.origin import Origin
 from grader.records.settings import Config, for_student
@@ -19,15 +23,19 @@ _WHY_NOT = {
 }
 
 
-def submissions_of(uploads: list[Upload], handouts: Handouts, config: Config) -> list[Submission]:
+def submissions_of(
+    uploads: list[Upload], handouts: Handouts, config: Config, likely: str = ""
+) -> list[Submission]:
     """One for each assignment. One with no assignment stands for files that give no clue."""
-    reader = Reader(handouts)
+    reader = Reader(handouts, likely)
     try:
         found = [candidate for upload in uploads for candidate in reader.read(upload)]
     except OverLimit as error:
         return [_refusal(uploads[-1], handouts, str(error))]
     if not found:
         return [_refusal(uploads[-1], handouts, "No file was handed in.")]
+    if reader.modules:
+        found = [_with_modules(candidate, reader) for candidate in found]
 
     groups: dict[str, list[Candidate]] = {}
     aside = []
@@ -44,6 +52,16 @@ def submissions_of(uploads: list[Upload], handouts: Handouts, config: Config) ->
     notes = _passed_over(aside + clueless)
     chosen = [_choose(name, groups[name], config, notes) for name in sorted(groups)]
     return chosen + ([_choose("", clueless, config, [])] if clueless else [])
+
+
+def _with_modules(candidate: Candidate, reader: Reader) -> Candidate:
+    if not candidate.notebook:
+        return candidate
+    files = modules_beside(candidate.parts, candidate.upload.order, reader.modules)
+    try:
+        return dataclasses.replace(candidate, notebook=with_modules(candidate.notebook, files))
+    except Unreadable as error:
+        return dataclasses.replace(candidate, problem=str(error))
 
 
 def _stands_alone(candidate: Candidate, found: list[Candidate], handouts: Handouts) -> bool:
@@ -107,7 +125,8 @@ def _choose(
     # Handing in the same work again must not make it late.
     copies = [c for c in rivals if c.upload.time and _content(c) == _content(winner)]
     first = min(copies, key=lambda candidate: candidate.upload.order or 0, default=winner)
-    return _submission(assignment, first, notes)
+    upload = dataclasses.replace(first.upload, order=winner.upload.order)
+    return _submission(assignment, dataclasses.replace(first, upload=upload), notes)
 
 
 def _named(choice: str, group: list[Candidate]) -> list[Candidate]:
@@ -116,7 +135,7 @@ def _named(choice: str, group: list[Candidate]) -> list[Candidate]:
     return (
         [c for c in group if c.label == name]
         or [c for c in group if f"/{name}/" in f"/{c.label}/"]
-        or [c for c in group if f"_{name}/" in f"{c.label}/"]
+        or [c for c in group if any(f"{joint}{name}/" in f"{c.label}/" for joint in ("_", " - "))]
     )
 
 
@@ -180,6 +199,8 @@ def _submission(
         file=candidate.label,
         submitted_at=upload.time,
         marked_late=upload.late,
+        order=upload.order,
+        partners=upload.partners,
         notes=tuple(map(printable, (*upload.notes, *notes))),
     )
     return Submission(origin, () if problem else candidate.notebook, printable(problem))

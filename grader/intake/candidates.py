@@ -52,8 +52,9 @@ class OverLimit(Exception):
 class Reader:
     """Counts one student's files against the limits."""
 
-    def __init__(self, handouts: Handouts) -> None:
-        self.handouts = handouts
+    def __init__(self, handouts: Handouts, likely: str = "") -> None:
+        self.handouts, self.likely = handouts, likely
+        self.modules: list[tuple[Upload, File]] = []
         self.bytes = self.files = 0
 
     def read(self, upload: Upload) -> Iterator[Candidate]:
@@ -73,11 +74,12 @@ class Reader:
                     continue
                 if not file.is_notebook:
                     kind = Kind.OTHER_FILE
+                    self.modules += [(upload, file)] if file.parts[-1].endswith(".py") else []
                     raise Unreadable(file.problem or "The file is not a notebook (.ipynb).")
                 data = file.read(MAX_NOTEBOOK_BYTES)
                 cells = read_notebook(data)
                 kind, data = Kind.UNRELATED, b""
-                handout = recognise(cells, self.handouts, named_in(file.parts, self.handouts))
+                handout = recognise(cells, self.handouts, self._likely(file, bundle))
                 kind, assignment, notebook = _kind(cells, handout), handout.name, cells
             except Unreadable as error:
                 kind = Kind.DAMAGED if isinstance(error, Ambiguous) else kind
@@ -85,6 +87,12 @@ class Reader:
             yield Candidate(
                 upload, file.parts, file.label, kind, assignment, notebook, problem, bundle
             )
+
+    def _likely(self, file: File, bundle: tuple[str, ...] | None) -> str:
+        """What settles a tie: the instructor's folders, then --assignment, then any other name."""
+        folders = (file.parts if bundle is None else bundle)[1:-1]
+        names = self.handouts
+        return named_in(folders, names) or self.likely or named_in(file.parts, names)
 
     def _guess(self, data: bytes, file: File) -> str:
         return _named_in_remains(data, self.handouts) or named_in(file.parts, self.handouts)

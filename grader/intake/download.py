@@ -2,36 +2,61 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from grader.common.beside import modules_around
 from grader.common.errors import Unreadable, UserError
 from grader.course.folder import Course
 from grader.intake.attempts import submissions_of
-from grader.intake.files import folder_files, single_file
+from grader.intake.earlier import Earlier
+from grader.intake.files import File, folder_files, single_file
 from grader.intake.layout import Roll
 from grader.intake.lms import Upload, is_work
+from grader.intake.purpose import Purpose
 from grader.intake.submission import Submission
 from grader.records.settings import Config
 
+_SAMPLE = 200
+"""So many students say what a download is for."""
+
 
 class Class:
-    """Who handed in which files. None is read until `submissions` reaches its student."""
+    """Who handed in which files. But for a sample, none is read until it is needed."""
 
     def __init__(self, path: Path, course: Course, roll: Roll, config: Config) -> None:
-        self.path, self.course, self._config = path, course, config
-        self._uploads: dict[str, list[Upload]] = {}
-        for upload in roll.uploads:
-            self._uploads.setdefault(upload.student.id, []).append(upload)
-        self.students = len(self._uploads)
-        self.notes = tuple(roll.notes)
+        self.path, self.course, self._config, self._roll = path, course, config, roll
+        self.students = len({upload.student.id for upload in roll.uploads})
+        self._purpose = Purpose([], Earlier(), ())
+        self._read: dict[str, list[Submission]] = {}
+        self._likely = ""
+        self._uploads = _by_student(roll.uploads, Earlier())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self._purpose.notes, *self._roll.notes)
+
+    def set_against(self, earlier: Earlier, wanted: Collection[str] = ()) -> set[str]:
+        """Have `submissions` follow known students and flag work for the wrong assignment.
+
+        Returns the assignments that the download is for.
+        """
+        self._uploads = _by_student(self._roll.uploads, earlier)
+        self._likely = min(wanted) if len(wanted) == 1 else ""
+        sample = sorted(self._uploads)[:: math.ceil(len(self._uploads) / _SAMPLE)]
+        self._read = {student: self._submissions_of(student) for student in sample}
+        self._purpose = Purpose(list(self._read.values()), earlier, wanted)
+        found = {s.origin.assignment for own in self._read.values() for s in own}
+        return self._purpose.assignments or found
 
     def submissions(self) -> Iterator[Submission]:
         """By student. Unreadable files that name no assignment wait until the rest are known."""
-        assignments: set[str] = set()
+        assignments = {self._likely} - {""}
         waiting = []
         for student in sorted(self._uploads):
-            found = submissions_of(self._uploads[student], self.course.handouts, self._config)
+            read = self._read.pop(student, None) or self._submissions_of(student)
+            found = self._purpose.sift(read)
             own = {submission.origin.assignment for submission in found} - {""}
             assignments |= own
             for submission in found:
@@ -45,6 +70,10 @@ class Class:
             if not own or own != assignments:
                 origin = submission.origin.model_copy(update={"assignment": guess})
                 yield dataclasses.replace(submission, origin=origin)
+
+    def _submissions_of(self, student: str) -> list[Submission]:
+        handouts = self.course.handouts
+        return submissions_of(self._uploads[student], handouts, self._config, self._likely)
 
 
 @contextlib.contextmanager
@@ -70,6 +99,14 @@ def open_class(
         yield Class(path, course, roll, config)
 
 
+def _by_student(uploads: list[Upload], earlier: Earlier) -> dict[str, list[Upload]]:
+    found: dict[str, list[Upload]] = {}
+    for upload in uploads:
+        student = earlier.follow(upload.student)
+        found.setdefault(student.id, []).append(dataclasses.replace(upload, student=student))
+    return found
+
+
 def _fill(roll: Roll, path: Path, exclude: Path | None) -> None:
     if path.is_dir():
         folder, results = str(path.resolve()), str(exclude.resolve()) if exclude else ""
@@ -80,3 +117,8 @@ def _fill(roll: Roll, path: Path, exclude: Path | None) -> None:
         roll.add_zip(file)
     else:
         roll.add_folder([file])
+        roll.uploads[0].files.extend(_beside(path, name) for name in modules_around(path))
+
+
+def _beside(notebook: Path, name: str) -> File:
+    return dataclasses.replace(single_file(notebook.parent / name), parts=tuple(name.split("/")))

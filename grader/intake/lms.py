@@ -1,13 +1,14 @@
 """What each system's bulk download says about its files: whose they are, and when they came."""
 
+import contextlib
 import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from grader.common.errors import Unreadable, UserError
+from grader.intake.dates import parse_date
 from grader.intake.files import MB, File, by_child, stem
 from grader.records.origin import Student
 
@@ -16,10 +17,17 @@ _CANVAS = re.compile(
     r"|(?P<name>.*?)_(?P<late>LATE_)?(?P<user>[1-9]\d*))"
     r"_(?:(?P<attachment>[1-9]\d{0,19})_|(?=(?:text|link)\.html$)))(?P<file>.+)"
 )
-_MOODLE = re.compile(r"(?P<name>.*?)_(?P<participant>\d+)_assignsubmission_.+")
+_MOODLE = re.compile(
+    # The default group has no number.
+    r"(?P<prefix>(?P<name>.*?)(?:_(?P<participant>\d+))?)_assignsubmission_[^_]+(?:_(?P<file>.*))?"
+)
+_BRIGHTSPACE = re.compile(
+    r"(?P<prefix>(?P<user>\d+)-\d+ - (?P<name>.+?) - (?P<day>[^-]*?\b\d{4}),? "
+    r"(?P<hour>\d\d?)[_.h ]?(?P<minute>\d\d)(?P<half>\s?[AaPp]\.?[Mm]\.?)?)(?: - (?P<file>.+))?"
+)
 _BLACKBOARD = re.compile(
     # The word is "attempt", in the course's language.
-    r"(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_.+)"
+    r"(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_(?P<file>.+))"
 )
 _RECEIPT_NAME = re.compile(r"[^:\n]*: *(?P<name>.*?) *\((?P<username>[^()\n]+)\)\s*$", re.MULTILINE)
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d[ T][\d:.]+) *(?:([+-][\d:]+)|([A-Za-z][\w/+-]*))?")
@@ -39,6 +47,7 @@ class Upload:
     notes: tuple[str, ...] = ()
     is_bundle: bool = False
     """The system may have unpacked the student's own zip into it."""
+    partners: tuple[str, ...] = ()
 
 
 Children = dict[str, list[File]]
@@ -49,8 +58,20 @@ Claims = dict[str, list[Upload]]
 def read_download(files: list[File], depth: int) -> Claims:
     """Empty unless the folder at this depth is some system's download."""
     children = by_child(files, depth)
-    readers: tuple[Callable[[Children], Claims], ...] = (_gradescope, _moodle, _blackboard, _canvas)
+    readers = (_gradescope, _moodle, _brightspace, _blackboard, _canvas)
     return next((claims for reader in readers if (claims := reader(children))), {})
+
+
+def own_name(name: str, student: Student) -> str:
+    """A file's name without what the system put before it."""
+    patterns = {
+        "canvas": _CANVAS,
+        "moodle": _MOODLE,
+        "blackboard": _BLACKBOARD,
+        "brightspace": _BRIGHTSPACE,
+    }
+    found = patterns[student.lms].fullmatch(name) if student.lms in patterns else None
+    return (found and found["file"]) or name
 
 
 def parse_time(text: str) -> datetime | None:
@@ -105,15 +126,41 @@ def _moodle(children: Children) -> Claims:
     claims = {}
     for name, files in children.items():
         if match := _MOODLE.fullmatch(name):
-            prefix = f"{match['name']}_{match['participant']}"
+            prefix, is_folder = match["prefix"], files[0].parts[-1] != name
+            is_own = is_folder and name.rstrip("_").endswith("_file")
             student = Student(
                 id=prefix,
                 name=match["name"],
                 lms="moodle",
-                lms_id=match["participant"],
-                folder=f"{prefix}_assignsubmission_file_/",
+                lms_id=match["participant"] or "",
+                folder=f"{name}/" if is_own else f"{prefix}_assignsubmission_file_/",
             )
             claims[name] = [Upload(student, files)]
+    return claims
+
+
+def _brightspace(children: Children) -> Claims:
+    claims: Claims = {}
+    for name, files in children.items():
+        if not (match := _BRIGHTSPACE.fullmatch(name)):
+            continue
+        student = Student(
+            id=f"{match['name']}_{match['user']}",
+            name=match["name"],
+            lms="brightspace",
+            lms_id=match["user"],
+            folder=match["prefix"] + (" - " if match["file"] else "/"),
+        )
+        upload = Upload(student, files, notes=(f"The time in {match['prefix']} cannot be read.",))
+        with contextlib.suppress(UserError):
+            time = parse_date(
+                f"{match['day']} {match['hour']}:{match['minute']}{match['half'] or ''}"
+            )
+            if isinstance(time, datetime):
+                upload = Upload(student, files, time, time.replace(tzinfo=UTC).timestamp())
+        claims[name] = [upload]
+    if claims and "index.html" in children:
+        claims["index.html"] = []
     return claims
 
 
@@ -162,7 +209,15 @@ def _gradescope(children: Children) -> Claims:
             files = children.get(name, [])
             if group:
                 claims[name] = [
-                    Upload(student, files, time, order, notes=notes, is_bundle=True)
+                    Upload(
+                        student,
+                        files,
+                        time,
+                        order,
+                        notes=notes,
+                        is_bundle=True,
+                        partners=tuple(other.id for other in group if other != student),
+                    )
                     for student in group
                 ]
     except (Unreadable, yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError):

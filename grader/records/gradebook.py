@@ -1,15 +1,16 @@
 """The marks that count: results, with course.toml's points and penalties and humans' marks."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, timedelta
 from typing import Literal
 
+from grader.records.cohort import Cohort, Share
+from grader.records.lateness import lateness
 from grader.records.lines import HumanMarks, Line, counting_marks, lines_of
-from grader.records.origin import Origin
+from grader.records.origin import Origin, Student
+from grader.records.people import Person
 from grader.records.results import Result
-from grader.records.settings import Config, for_student
+from grader.records.settings import Config
 from grader.records.store import Store
 
 
@@ -21,6 +22,20 @@ class Grade:
     penalty: float = 0.0
     lateness_flag: str = ""
     """Set where the work may be late, but there is no timestamp to say by how much."""
+    free_days: int = 0
+    """Those of the late days that cost nothing."""
+    person: Person | None = None
+    author: Student | None = None
+    """The partner or group who handed the notebook in, if the student did not."""
+
+    @property
+    def handed_in_by(self) -> str:
+        return (self.author.name or self.author.id) if self.author else ""
+
+    @property
+    def stored_as(self) -> str:
+        """The id under which the result and people's marks are kept."""
+        return (self.author or self.origin.student).id
 
     @property
     def origin(self) -> Origin:
@@ -57,33 +72,43 @@ class Grade:
 
 
 def grades(store: Store) -> Iterator[Grade]:
-    config = store.run().config
+    """One for each stored result, under whoever handed it in."""
+    cohort, human = Cohort(store), counting_marks(store)
+    return (_grade_for(cohort.own(r.origin), r, cohort, human) for r in store.results())
+
+
+def everyones_grades(store: Store, cohort: Cohort) -> Iterator[Grade]:
+    """Those that count: a group's notebook gives one to each member."""
     human = counting_marks(store)
-    return (grade_of(result, config, human) for result in store.results())
+    for result in store.results():
+        for share in cohort.shares(result.origin):
+            yield _grade_for(share, result, cohort, human)
 
 
 def grade_of(result: Result, config: Config, human: HumanMarks) -> Grade:
+    """Of a result by itself, outside any class."""
     lines = lines_of(result, config, human)
-    days, flag = _lateness(result.origin, config)
+    days, flag = lateness(result.origin, config)
+    return Grade(result, lines, days, _penalty(days, lines, config), flag)
+
+
+def _grade_for(share: Share, result: Result, cohort: Cohort, human: HumanMarks) -> Grade:
+    config = cohort.config
+    lines = lines_of(result, config, human)
+    days, flag = share.lateness(config)
+    free = cohort.free_days(share)
+    return Grade(
+        result.model_copy(update={"origin": share.origin}),
+        lines,
+        days,
+        _penalty(days - free, lines, config),
+        flag,
+        free,
+        share.person,
+        share.author,
+    )
+
+
+def _penalty(days: int, lines: tuple[Line, ...], config: Config) -> float:
     share = min(1.0, days * config.late_penalty_per_day)
-    return Grade(result, lines, days, round(share * sum(x.max_score for x in lines), 2), flag)
-
-
-def _lateness(origin: Origin, config: Config) -> tuple[int, str]:
-    names = origin.student.aliases
-    if (settled := for_student(config.of(origin.assignment).days_late, *names)) is not None:
-        return settled, ""
-    due = config.due(origin.assignment, *names)
-    advice = "No penalty is applied; set days_late in course.toml to apply one."
-    if due and origin.submitted_at:
-        submitted = config.local(origin.submitted_at)
-        if not submitted.tzinfo:
-            return 0, f"The timestamp has no zone, and course.toml sets no timezone. {advice}"
-        overdue = submitted.astimezone(UTC) - due.astimezone(UTC)
-        return max(0, math.ceil(overdue / timedelta(days=1))), ""
-    if origin.marked_late:
-        return 0, f"The LMS calls this late, but does not say by how much. {advice}"
-    # Canvas has no timestamps, but it does mark every late file.
-    if due and origin.student.lms != "canvas":
-        return 0, f"There is no timestamp to compare with the due date. {advice}"
-    return 0, ""
+    return round(share * sum(line.max_score for line in lines), 2)

@@ -1,6 +1,7 @@
 """Whose work a submission is."""
 
-from datetime import datetime
+import re
+from datetime import UTC, datetime
 
 from grader.records.record import Record
 
@@ -23,6 +24,14 @@ class Student(Record):
         """The names by which course.toml may refer to the student."""
         return [alias for alias in (self.id, self.lms_id, self.name, *self.also) if alias]
 
+    @property
+    def label(self) -> str:
+        return self.id if self.id.startswith(self.name) else f"{self.name} ({self.id})"
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self.lms_id.startswith("anon_") or (self.lms, self.name) == ("moodle", "Participant")
+
 
 class Origin(Record):
     """Who handed in which file, and when."""
@@ -42,3 +51,14 @@ class Origin(Record):
     """What the file is for, if it was handed in for `assignment` by mistake."""
     partners: tuple[str, ...] = ()
     """The ids of the others in the student's group. `grades` adds those that course.toml names."""
+
+    @property
+    def sequence(self) -> float | None:
+        """`order`, which results of format 1 lack, or else what it was worked out from."""
+        if self.order is not None:
+            return self.order
+        if time := self.submitted_at:
+            return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+        prefix = rf"{re.escape(self.student.lms_id)}_(\d+)_$"
+        attachment = self.student.lms == "canvas" and re.search(prefix, self.student.folder)
+        return int(attachment[1]) if attachment else None

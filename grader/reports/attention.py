@@ -84,6 +84,17 @@ class Attention:
             "{} names in course.toml do not match exactly one student",
             "Use the id from scores.csv. A student who has handed in nothing yet has no match.",
         )
+        self.unclear = Topic(
+            "1 name is unclear",
+            "{} names are unclear",
+            "Nothing is guessed. Give the id, or add a column to the roster with the LMS's id.",
+        )
+        self.strangers = Topic(
+            "1 student matches nobody on the roster",
+            "{} students match nobody on the roster",
+            "Their marks are kept, in rows of their own. Add them to the roster, or take them out "
+            "with `ksvm forget`.",
+        )
         self.lateness = Topic(
             "1 submission may be late", "{} submissions may be late", "Lateness is never guessed."
         )
@@ -92,6 +103,12 @@ class Attention:
             "{} written answers await a mark",
             "Run `ksvm desk` on this folder, or fill in marking.csv and run `ksvm mark`. Until "
             "then these totals stay empty.",
+        )
+        self.absent = Topic(
+            "1 piece of work was not handed in",
+            "{} pieces of work were not handed in",
+            "Each counts as 0 in term.csv, unless you list the student under `excused`.",
+            urgent=False,
         )
         self.run = Topic("1 note from the run", "{} notes from the run", "", urgent=False)
         self.intake = Topic(
@@ -121,7 +138,15 @@ class Attention:
                 sentences.append(" ".join([f"{topic.headline}.", *topic.findings]))
             elif topic is self.awaiting:
                 sentences.append(f"{topic.headline} in marking.csv.")
-            elif topic in (self.ungraded, self.faults, self.clashes, self.flagged, self.names):
+            elif topic in (
+                self.ungraded,
+                self.faults,
+                self.clashes,
+                self.flagged,
+                self.names,
+                self.unclear,
+                self.strangers,
+            ):
                 findings = [_brief(text, people) for text, people in topic.findings.items()]
                 sentences += [f"{topic.headline}:", *(f"  {text}" for text in _first(findings))]
             elif topic is not self.moved:

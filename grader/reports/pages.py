@@ -25,12 +25,14 @@ def feedback(grade: Grade) -> str:
     return clean(environment().get_template("feedback.html").render(grade=grade))
 
 
-def report(overview: Overview) -> Iterator[str]:
+def report(overview: Overview, has_term: bool = False) -> Iterator[str]:
     script = resources.files(__package__).joinpath("templates/report.js").read_text("utf-8")
     # The page's content policy lets this script run, and no other.
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     template = environment().get_template("report.html")
-    stream = template.stream(overview=overview, script=Markup(script), script_digest=digest)
+    stream = template.stream(
+        overview=overview, has_term=has_term, script=Markup(script), script_digest=digest
+    )
     stream.enable_buffering(1000)
     return map(clean, stream)
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from grader.common.files import file_stem, open_atomically, write_atomically
 from grader.common.tables import writing_table
 from grader.common.text import printable
-from grader.records.gradebook import grades
 from grader.records.origin import Origin
 from grader.records.store import Store
 from grader.reports import pages, tables
 from grader.reports.overview import Overview
+from grader.reports.term import TermReport
 
 _UNKNOWN = "unknown"
 
@@ -35,23 +35,26 @@ def feedback_path(store: Store, origin: Origin) -> Path:
 def publish(store: Store) -> Summary:
     """Write every report. Hold the lock."""
     folder, overview, current = store.folder, Overview(store.run(), store.human_marks()), set()
+    term = TermReport(store)
     with (
         writing_table(folder / "scores.csv", tables.SCORE_COLUMNS) as add_scores,
         writing_table(folder / "totals.csv", tables.TOTAL_COLUMNS) as add_totals,
         writing_table(folder / "mistakes.csv", tables.MISTAKE_COLUMNS) as add_mistakes,
     ):
-        for grade in grades(store):
+        for grade in term.grades():
             page = _feedback_page(grade.origin)
             write_atomically(folder / page, pages.feedback(grade))
             add_scores(tables.score_rows(grade))
             add_totals([tables.total_row(grade)])
             add_mistakes(tables.mistake_rows(grade))
             overview.add(grade, page)
+            term.add(grade, page)
             current.add(page)
     _remove_other_pages(folder, overview.run.outline, current)
+    term.write(overview.attention)
     overview.finish()
     with open_atomically(folder / "report.html") as file:
-        file.writelines(pages.report(overview))
+        file.writelines(pages.report(overview, term.has_pages))
     attention = list(map(printable, overview.attention.sentences()))
     return Summary(overview.submissions, overview.ungraded, overview.awaiting, attention)
 

@@ -5,12 +5,16 @@ import pytest
 
 from grader.common.errors import UserError
 from grader.course.folder import BUNDLED
-from grader.exports.lms import Gradebook, entries_for, feedback_zip
+from grader.exports.lms import Filling, entries_by_assignment
+from grader.exports.lms_column import choose_column
+from grader.exports.lms_feedback import feedback_zips
+from grader.exports.lms_rows import Gradebook
 from grader.records.gradebook import grade_of
 from grader.records.origin import Origin, Student
 from grader.records.results import AutoMark, Result
 from grader.records.settings import Config
 from tests.downloads import GRAM, MAPS
+from tests.reports.classes import PNG, mistaken
 
 CANVAS = """\
 Student,ID,SIS Login ID,Section,Feature maps (70),Gram matrices (71),Current Score (2026)
@@ -34,20 +38,30 @@ BOOKS = {"canvas": CANVAS, "moodle": MOODLE, "blackboard": BLACKBOARD}
 
 
 def grade(key="101", fraction=0.625, lms="canvas", name="Zoë Müller", assignment=GRAM, **origin):
-    student = Student(id=f"{name}_{key}", name=name, lms=lms, lms_id=key, folder=f"z_{key}_9_")
+    folders = {"canvas": f"z_{key}_9_", "moodle": f"{name}_{key}_assignsubmission_file/"}
+    student = Student(
+        id=f"{name}_{key}", name=name, lms=lms, lms_id=key, folder=folders.get(lms, "")
+    )
     student = student if lms else Student(id=key)
     mark = AutoMark(exercise="why", status="partial", fraction=fraction, points=8)
-    origin = Origin(student=student, assignment=assignment, file="x.ipynb", **origin)
+    origin = Origin(
+        student=student, assignment=assignment, **{"file": f"z_{key}_9_x.ipynb"} | origin
+    )
     return grade_of(Result(origin=origin, marks=(mark,)), Config(), {})
 
 
 @pytest.fixture
 def fill(tmp_path):
-    def fill(text, *grades, system="canvas", column=None, out_of=None, encoding="utf-8"):
+    def fill(text, *grades, system="canvas", column=None, encoding="utf-8", **options):
         path = tmp_path / "gradebook.csv"
         path.write_bytes(text.replace("<>", "").encode(encoding))
-        entries = entries_for(grades or [grade(lms=system)], GRAM)
-        return Gradebook(system, path, GRAM, column, out_of, BUNDLED.names).fill(entries)
+        book = Gradebook(system, path, column)
+        filled = Filling(
+            book, GRAM, choose_column(book, GRAM, column, BUNDLED.names, Config()), **options
+        )
+        filled.fill(entries_by_assignment(grades or [grade(lms=system)])[GRAM])
+        filled.content = book.table.to_bytes()
+        return filled
 
     return fill
 
@@ -98,7 +112,7 @@ def test_an_anonymous_moodle_worksheet(fill):
 def test_a_moodle_group_is_not_taken_for_the_participant_with_its_id(fill):
     filled = fill(MOODLE, grade("102", lms="moodle", name="Team A"), system="moodle")
     assert filled.content.decode() == MOODLE.replace("<>", "12.5")
-    assert list(filled.feedback) == ["Team A_101_assignsubmission_file_/feedback.html"]
+    assert list(filled.feedback) == ["Team A_102_assignsubmission_file/feedback.html"]
 
 
 def test_a_plain_folders_student_is_found_by_login(fill):
@@ -150,7 +164,7 @@ def test_choosing_the_column(fill, column):
 def test_without_points_possible(fill):
     text = "Student,ID,Section,HW (1)\nZoë,101,A,<>\n"
     assert fill(text).content.decode() == text.replace("<>", "5")
-    assert "unscaled" in fill(text).scale
+    assert "unscaled" in fill(text).summary
     assert fill(text, out_of=100).content.decode() == text.replace("<>", "62.5")
 
 
@@ -178,22 +192,101 @@ def test_a_gradebook_that_cannot_be_filled_in_says_why(fill, system, text, messa
         fill(text, system=system)
 
 
-def test_an_assignment_without_results(fill):
-    with pytest.raises(UserError, match=f"no submission for {GRAM}"):
-        fill(CANVAS, grade(assignment=MAPS))
+def test_a_worksheet_with_its_identifier_last(fill):
+    text = "Full name,Status,Grade,Maximum Grade,Identifier\n"
+    text += "Zoë Müller,Submitted,<>,8,Participant 101\n"
+    assert fill(text, system="moodle").content.decode() == text.replace("<>", "5")
+
+
+def test_moodles_default_group(fill):
+    text = MOODLE.replace("Team A", "Default group")
+    filled = fill(text, grade("", lms="moodle", name="Default group"), system="moodle")
+    assert filled.content.decode() == text.replace("<>", "12.5")
+    assert list(filled.feedback) == ["Zoë Müller_101_assignsubmission_file_/feedback.html"]
+
+
+def test_moodles_grade_export_is_matched_by_name(fill):
+    text = (
+        "First name,Last name,ID number,Email address,Assignment: Gram matrices (Real),"
+        "Course total (Real)\nZoë,Müller,102,z@example.org,<>,-\nWei,Li,101,w@example.org,-,-\n"
+    )
+    assert fill(text, system="moodle", out_of=20).content.decode() == text.replace("<>", "12.5")
+
+
+BRIGHTSPACE = """\
+OrgDefinedId,Username,Last Name,First Name,Gram matrices Points Grade <Numeric MaxPoints:20 Weight:5>,End-of-Line Indicator
+#555,#zoe,Müller,Zoë,<>,#
+#101,#wei,Li,Wei,,#
+#557,#wei2,Li,Wei,,#
+"""  # noqa: E501
+
+
+def test_brightspace_goes_by_name_and_never_guesses_between_namesakes(fill):
+    grades = [grade(lms="brightspace"), grade("7", lms="brightspace", name="Wei Li")]
+    filled = fill(BRIGHTSPACE, *grades, system="brightspace", missing_as_zero=True)
+    assert filled.content.decode() == BRIGHTSPACE.replace("<>", "12.5")
+    assert list(filled.lists.values()) == [["Wei Li_7: Wei Li (wei) or Wei Li (wei2)"]]
+
+
+@pytest.mark.parametrize(
+    ("before", "absence", "after"),
+    [("", "missing", "0"), ("EX", "missing", "EX"), ("7", "missing", "7")]
+    + [("", absence, "") for absence in ("excused", "not due", "unknown")],
+)
+def test_only_work_that_is_missing_gets_a_zero(fill, before, absence, after):
+    text, ungraded = CANVAS.replace("<>", before), grade("102", fraction=None)
+    filled = fill(text, ungraded, missing_as_zero=True, absence=lambda row, name: absence)
+    assert filled.content.decode() == CANVAS.replace("<>", after)
+
+
+def test_anonymous_canvas_work_gets_its_feedback_and_a_list_of_marks(fill):
+    filled = fill(CANVAS, grade("anon_aB3x9", name=""), missing_as_zero=True)
+    assert filled.content.decode() == CANVAS.replace("<>", "")
+    [(heading, marks)] = filled.lists.items()
+    assert heading.startswith("Anonymous") and marks == ["_anon_aB3x9: 12.5"]
+    assert list(filled.feedback) == ["z_anon_aB3x9_9_feedback.ipynb"]
+
+
+@pytest.fixture
+def feedback(fill, tmp_path):
+    def feedback(system, given):
+        (tmp_path / "page.html").write_text("Well done")
+        names = fill(BOOKS[system], given, system=system).feedback
+        zips = feedback_zips({GRAM: names}, [given], lambda origin: tmp_path / "page.html")
+        return unzipped(zips[GRAM])
+
+    return feedback
+
+
+def unzipped(content):
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    return {name: archive.read(name) for name in archive.namelist()}
 
 
 @pytest.mark.parametrize(
     ("system", "name"),
     [
-        ("canvas", "z_101_9_feedback.html"),
-        ("moodle", "..Zoë Müller_101_assignsubmission_file_/feedback.html"),
+        ("canvas", "by_hand/101.html"),
+        ("moodle", "..Zoë_Müller_101_assignsubmission_file/feedback.html"),
         ("blackboard", "101.html"),
     ],
 )
-def test_the_feedback_zip(fill, tmp_path, system, name):
-    page = tmp_path / "page.html"
-    page.write_text("Well done")
-    filled = fill(BOOKS[system], grade(lms=system, name="../Zoë_Müller"), system=system)
-    archive = zipfile.ZipFile(io.BytesIO(feedback_zip(filled.feedback, lambda origin: page)))
-    assert {n: archive.read(n) for n in archive.namelist()} == {name: b"Well done"}
+def test_the_feedback_zip(feedback, system, name):
+    given = grade(lms=system, name="../Zoë_Müller", file="z_101_9_x.ipynb.txt")
+    assert feedback(system, given) == {name: b"Well done"}
+
+
+def test_canvas_feedback_opens_under_the_name_of_the_students_file(feedback):
+    nbformat = pytest.importorskip("nbformat")
+    origin = grade().origin
+    marks = (mistaken(answer="x = 1\n```\n<script>", picture=PNG),)
+    given = grade_of(Result(origin=origin, marks=marks), Config(), {})
+    notebook = nbformat.reads(feedback("canvas", given)["z_101_9_feedback.ipynb"], 4)
+    nbformat.validate(notebook)
+    assert "0.5 of 2 points" in notebook.cells[0].source
+    assert "doubles; it does not square" in notebook.cells[1].source
+    assert "````python\nx = 1\n```\n<script>\n````" in notebook.cells[1].source
+    assert notebook.cells[1].attachments["plot.png"]["image/png"] == PNG
+
+    files = feedback("canvas", grade(file="z_101_9_kit.zip/x.ipynb"))
+    assert unzipped(files["z_101_9_feedback.zip"]) == {"feedback.html": b"Well done"}

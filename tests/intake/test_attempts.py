@@ -1,7 +1,14 @@
+import dataclasses
 import json
 
 import pytest
 
+from grader.check.handout import handouts
+from grader.intake.attempts import submissions_of
+from grader.intake.files import folder_files
+from grader.intake.lms import Upload
+from grader.records.origin import Student
+from grader.records.settings import Config
 from tests.downloads import (
     GRAM,
     MAPS,
@@ -148,3 +155,14 @@ def test_a_mixed_batch_gives_no_guess(tmp_path):
         (s.origin.student.id, s.origin.assignment) for s in take_in(as_folder(tmp_path, files))
     ]
     assert found == [("a", GRAM), ("b", MAPS), ("a", "")]
+
+
+def test_the_assignment_asked_for_settles_a_tie(tmp_path):
+    gram = handouts()[GRAM]
+    twins = {GRAM: gram, "resit": dataclasses.replace(gram, name="resit")}
+    files = folder_files(str(as_folder(tmp_path, {"s1/hw.ipynb": worked()})), "")
+    uploads = [Upload(Student(id="s1"), files)]
+    assert "could be" in submissions_of(uploads, twins, Config())[0].problem
+    for name in twins:
+        (found,) = submissions_of(uploads, twins, Config(), name)
+        assert (found.origin.assignment, found.problem) == (name, "")

@@ -3,7 +3,17 @@ from datetime import UTC, datetime
 import pytest
 
 from grader.common.errors import UserError
-from tests.downloads import GRAM, as_folder, as_zip, inside, tags, take_in, worked, zipped
+from tests.downloads import (
+    GRAM,
+    as_folder,
+    as_zip,
+    inside,
+    tags,
+    take_in,
+    untouched,
+    worked,
+    zipped,
+)
 
 PACKINGS = {
     "folder": as_folder,
@@ -103,6 +113,50 @@ def test_blackboard(tmp_path, pack, with_receipts):
     assert origin.student.name == ("Zoë (Zo) Smith" if with_receipts else "")
 
 
+@every_packing
+@pytest.mark.parametrize("joint", ["/", " - "], ids=["folders", "flat"])
+def test_brightspace(tmp_path, pack, joint):
+    attempts = {
+        "71-9 - Zoë Müller-Li - Sep 24, 2024 926 PM": "later",
+        "71-9 - Zoë Müller-Li - Sep 24, 2024 1105 AM": "earlier",
+        "72-9 - Li Wei - 3 October 2024 0007": "only",
+    }
+    files = {f"{head}{joint}hw - 1.ipynb": worked(tag) for head, tag in attempts.items()}
+    path = pack(tmp_path, files | {"index.html": "<p>"})
+    assert tags(path) == {"Zoë Müller-Li_71": "later", "Li Wei_72": "only"}
+    times = [submission.origin.submitted_at for submission in take_in(path)]
+    assert times == [datetime(2024, 10, 3, 0, 7), datetime(2024, 9, 24, 21, 26)]
+
+
+@pytest.mark.parametrize(
+    ("notebook", "module", "other"),
+    [
+        ("s1/hw.ipynb", "s1/helpers.py", "s2/helpers.py"),
+        ("s1/kit/hw.ipynb", "s1/helpers.py", "s2/helpers.py"),
+        ("s1/kit/hw.ipynb", "s1/kit/helpers.py", "s1/old/helpers.py"),
+        ("jo_1_11_hw.ipynb", "jo_1_12_helpers-1.py", "jo_1_5_helpers.py"),
+        ("Jo_1_assignsubmission_file_hw.ipynb", "Jo_1_assignsubmission_file_helpers.py", "x.txt"),
+        tuple(
+            f"HW_jo_attempt_2026-03-0{day}-10-00-00_{name}"
+            for day, name in [(2, "hw.ipynb"), (2, "helpers.py"), (1, "helpers.py")]
+        ),
+    ],
+)
+def test_a_module_beside_the_notebook_comes_with_it(tmp_path, notebook, module, other):
+    files = {notebook: untouched(GRAM, "import helpers"), module: "mine = 1", other: "other = 1"}
+    found = take_in(as_zip(tmp_path, files))[0]
+    assert [(c.file, c.source) for c in found.notebook if c.file == "helpers.py"] == [
+        ("helpers.py", "mine = 1")
+    ]
+    assert not found.origin.notes
+
+
+def test_a_module_beside_a_single_notebook(tmp_path):
+    as_folder(tmp_path, {"a.ipynb": untouched(GRAM, "import lib.maths"), "lib/maths.py": "x = 1"})
+    (found,) = take_in(tmp_path / "a.ipynb")
+    assert found.notebook[-1].file == "lib/maths.py"
+
+
 def test_a_blackboard_receipt_alone_is_ungraded(tmp_path):
     files = {"HW_j_doe_poging_2026-03-01-10-00-00.txt": "Naam: J Doe (j_doe)\n"}
     (submission,) = take_in(as_folder(tmp_path, files))
@@ -118,6 +172,7 @@ def test_gradescope_gives_a_groups_work_to_each_member(tmp_path, pack):
     zoe = take_in(path)[-1].origin
     assert zoe.student.lms_id == "0042"
     assert zoe.submitted_at == datetime(2026, 3, 1, 17, 30, 0, 123456, UTC)
+    assert zoe.partners == ("li@example.org",)
     assert zoe.notes == ("Handed in as a group: Zoë Müller, Li Wei.",)
 
 

@@ -1,0 +1,74 @@
+"""Dates and times as people type them and as an LMS writes them, in any language."""
+
+import contextlib
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from grader.common.errors import UserError
+
+_NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
+_ZONE = re.compile(r"\s+(?![AP]M$)([A-Z]{3,4})$")
+_SHARED_ZONES = ("AST", "BST", "CST", "IST")
+_LONGEST = 80
+
+
+def order_of(cells: Iterable[str]) -> str | None:
+    """`day first` or `month first`, if some date among these shows it and none contradicts it."""
+    found = [match for cell in cells if (match := _NUMERIC.search(cell))]
+    orders = {"day first" for m in found if int(m[1]) > 12 or m[2] == "."}
+    orders |= {"month first" for m in found if int(m[3]) > 12}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def parse_date(text: str, order: str | None = None, zone: ZoneInfo | None = None) -> date:
+    """A `datetime` if the text has a time of day, and one without a zone if it names none."""
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    for kind in (date, datetime):
+        with contextlib.suppress(ValueError):
+            return _in_range(kind.fromisoformat(text), text)
+    if numeric := _NUMERIC.search(text):
+        first, second = int(numeric[1]), int(numeric[3])
+        if not order and first != second and max(first, second) <= 12:
+            raise UserError(
+                f"{text!r} can be read in two ways. "
+                'Set date_order = "day first" or "month first" in course.toml.'
+            )
+        is_day_first = order == "day first" if order else first > 12
+        day, month = (first, second) if is_day_first else (second, first)
+        if month > 12:
+            raise UserError(f"{text!r} is not {order}, as date_order says.")
+        year = numeric[4].rjust(4, "_").replace("__", "20")
+        return _parse(text.replace(numeric[0], f"{year}-{month:02}-{day:02}"), text, zone)
+    return _parse(text, text, zone)
+
+
+def _parse(text: str, written: str, zone: ZoneInfo | None) -> date:
+    named = _ZONE.search(text)
+    shared = named[1] if named and named[1] in _SHARED_ZONES else ""
+    found = _parser().get_date_data(text.removesuffix(shared)) if len(text) <= _LONGEST else None
+    if not (found and (moment := found.date_obj)):
+        raise UserError(f"{written[:_LONGEST]!r} is no date. Write one such as 2026-03-06 17:05.")
+    if shared and moment.replace(tzinfo=zone).tzname() != shared:
+        raise UserError(f"{shared} in {written!r} names several zones. Set timezone to yours.")
+    if found.period != "time":
+        return _in_range(moment.date(), written)
+    return _in_range(moment.astimezone(UTC) if moment.tzinfo else moment, written)
+
+
+def _in_range(day: date, written: str) -> date:
+    if not 1970 < day.year < 9000:
+        raise UserError(f"{written!r} has no likely year.")
+    return day
+
+
+@functools.cache
+def _parser() -> Any:
+    from dateparser import DateDataParser
+
+    settings = {"PARSERS": ["absolute-time"], "STRICT_PARSING": True, "RETURN_TIME_AS_PERIOD": True}
+    return DateDataParser(settings=settings)

@@ -1,0 +1,107 @@
+"""Which assignments a download is for, and what becomes of a notebook for some other."""
+
+import dataclasses
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+
+from grader.intake.earlier import Earlier
+from grader.intake.layout import listing
+from grader.intake.submission import Submission
+from grader.records.origin import Origin
+
+
+class Purpose:
+    def __init__(
+        self, sample: Sequence[Sequence[Submission]], earlier: Earlier, wanted: Collection[str]
+    ) -> None:
+        """`sample` has the submissions of each of some students. `wanted` is from --assignment."""
+        origins = [[s.origin for s in found if not s.problem] for found in sample]
+        counts = Counter(origin.assignment for own in origins for origin in own)
+        students = sum(map(bool, origins))
+        self._common = {name for name, count in counts.items() if 2 * count > students}
+        self._is_lms = any(origin.student.lms for own in origins for origin in own)
+        self._earlier, self._wanted, self._counts = earlier, set(wanted), counts
+        self._held = _still_held([s.origin for found in sample for s in found], earlier)
+        self.assignments = self._wanted or set(filter(self._is_expected, counts))
+        """Empty where nothing stands out, as in a folder of late work."""
+        self._left_out: defaultdict[str, list[str]] = defaultdict(list)
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            f"Not graded, since it is for {name}: the work of {listing(students)}."
+            for name, students in self._left_out.items()
+        ]
+
+    def sift(self, found: list[Submission]) -> list[Submission]:
+        """One student's submissions, with any for the wrong assignment flagged and not graded."""
+        kept, strays = [], []
+        for submission in found:
+            origin = submission.origin
+            if self._takes(origin):
+                kept.append(submission)
+            elif _is_filed(origin) or self._is_bulk(origin.assignment):
+                self._left_out[origin.assignment].append(origin.student.id)
+            else:
+                strays.append(submission)
+        if not strays:
+            return kept
+        sentences = [self._why_not(stray) for stray in strays]
+        if any(submission.origin.assignment for submission in kept):
+            return [_with_notes(submission, sentences) for submission in kept]
+        meant = self._wanted or self._common or self.assignments
+        update = {
+            "assignment": min(meant) if len(meant) == 1 else "",
+            "wrong_assignment": strays[0].origin.assignment,
+        }
+        return [Submission(strays[0].origin.model_copy(update=update), problem=" ".join(sentences))]
+
+    def _takes(self, origin: Origin) -> bool:
+        name = origin.assignment
+        if self._wanted:
+            return not name or name in self._wanted
+        return not (name and self.assignments) or self._is_expected(name) or _is_filed(origin)
+
+    def _is_expected(self, name: str) -> bool:
+        is_new = not self._earlier.files.get(name)
+        if (
+            self._is_lms
+        ):  # Its download is of one assignment, though that may ask for two notebooks.
+            return name in self._common if self._common else is_new
+        return name in self._common or is_new or name in self._held
+
+    def _is_bulk(self, name: str) -> bool:
+        """With --assignment 02 on the download for 03, the notebooks for 03 are no mistake."""
+        return name in self._common and self._counts[name] > 1
+
+    def _why_not(self, stray: Submission) -> str:
+        name, file = stray.origin.assignment, stray.origin.file
+        if stray.problem:
+            return f"{stray.problem} It seems to be for {name}, the wrong assignment."
+        return (
+            f"{file}: This is the wrong assignment: it is a notebook for {name}, where any "
+            f"earlier mark stays. To have it count there, grade it with --assignment {name}."
+        )
+
+
+def _still_held(origins: list[Origin], earlier: Earlier) -> set[str]:
+    """Assignments for which the folder still has most of the files that were graded before."""
+    students = {origin.student.id for origin in origins}
+    same = Counter(
+        origin.assignment
+        for origin in origins
+        if earlier.files.get(origin.assignment, {}).get(origin.student.id) == origin.file
+    )
+    return {name for name in same if 2 * same[name] > len(students & earlier.files[name].keys())}
+
+
+def _is_filed(origin: Origin) -> bool:
+    """In a folder that bears the assignment's name, as the instructor or nbgrader sorts work."""
+    folders = origin.file.lower().partition(".zip/")[0].split("/")[:-1]
+    return not origin.student.lms and origin.assignment.lower() in folders
+
+
+def _with_notes(submission: Submission, notes: list[str]) -> Submission:
+    origin = submission.origin
+    notes = [*origin.notes, *(f"Not graded: {note}" for note in notes)]
+    return dataclasses.replace(submission, origin=origin.model_copy(update={"notes": tuple(notes)}))
