@@ -93,23 +93,21 @@ def _absent(why: str, name: str) -> str:
 
 @functools.lru_cache(maxsize=256)
 def _html(text: str, definitions: str) -> str:
-    formulas: list[re.Match[str]] = []
+    formulas: dict[str, re.Match[str]] = {}
 
     def lift(found: re.Match[str]) -> str:
         if not any(found.group(*_KINDS)):
             return found[0]
-        formulas.append(found)
-        return f"{_OPEN}{len(formulas) - 1}{_CLOSE}"
+        formulas[key := str(len(formulas))] = found
+        return f"{_OPEN}{key}{_CLOSE}"
 
     text = clean(text).replace(_OPEN, "\ufffd")
     if len(_OPENING.findall(text)) <= _MOST_OPENINGS:
         text = _CODE_OR_FORMULA.sub(lift, text)
-    # Typed as a character reference, the sign would pass for one of ours.
-    text = re.sub(r"&#(?:0*57344|x0*e000)", "\ufffd", text, flags=re.IGNORECASE)
     return _put_back(_CLEANER.clean(_markdown().render(text)), formulas, definitions)
 
 
-def _put_back(page: str, formulas: list[re.Match[str]], definitions: str) -> str:
+def _put_back(page: str, formulas: dict[str, re.Match[str]], definitions: str) -> str:
     in_code = 0
 
     def replace(found: re.Match[str]) -> str:
@@ -117,7 +115,10 @@ def _put_back(page: str, formulas: list[re.Match[str]], definitions: str) -> str
         if found[2] is None:
             in_code += -1 if found[1] else 1
             return found[0]
-        formula, after = formulas[int(found[2])], found[3]
+        # Each at most once, since a text can spell our signs as character references.
+        formula, after = formulas.pop(found[2], None), found[3]
+        if formula is None:
+            return found[0]
         return html.escape(formula[0]) + after if in_code else _typeset(formula, definitions, after)
 
     return _CODE_OR_LIFTED.sub(replace, page)

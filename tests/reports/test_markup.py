@@ -20,6 +20,7 @@ HOSTILE = [
     r"$\text{<img src=x onerror=alert(1)>}$ $\href{javascript:alert(1)}{x}$",
     '![$\\text{" onload="alert(1)}$](attachment:dot) ![](attachment:quote) ![](attachment:svg)',
     "&#xE000;7\ue001 \ue0009\ue001 &#57344;3&#57345;",
+    "<ftp://a/%EE%80%805%EE%80%81>",
     '</div></div><div id="outside" class="card">',
 ]
 
