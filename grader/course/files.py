@@ -11,7 +11,7 @@ from grader.course.assignment import Assignment
 from grader.course.folder import PACKAGE, REFERENCE, Course
 from grader.course.usage import files_in, used_by
 
-# The other packages only pass on what these have found. A new module here counts until it is listed.
+# The other packages only pass on what these find. A new module here counts until it is listed.
 _MARKING_CODE = ("check", "common", "course", "exercise.py", "grading", "sandbox")
 _NOT_MARKING_CODE = (
     *("check/demos/", "check/display.py", "check/guard.py", "check/kernel.py", "check/saved.py"),
