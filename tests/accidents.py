@@ -153,6 +153,7 @@ def accidents():
             first_answer("import warnings", "warnings.warn('x')", "print(X)", "return X @ Z.T"),
             {},
         ),
+        "demo_edited": (scratch("_kit.draw_means(1, 2)", "eval('1')"), {}),
         "rebinds_data": (scratch("X = y = Z = K = None"), {}),
         "shadows_tools": (
             with_cells(

@@ -23,6 +23,7 @@ from grader.sandbox.statements import (
 )
 
 _READS_ANY_NAME = {"eval", "exec", "globals"}
+_DRAWING = "grader.check.demos"
 _GIVEN = 0
 _LOADS_A_WHOLE_MODULE = re.compile(r"from [\w.]+ import \*|get_ipython\(\).run_line_magic\('run'")
 
@@ -100,7 +101,8 @@ class Program:
             wanted |= _union(s.binds for s in cheap)
 
         def runs(s: Statement) -> bool:
-            names = wanted | self.needed if s.is_import or s.is_definition else self.needed
+            is_cheap = s.is_definition or s.is_import and _DRAWING not in s.source
+            names = wanted | self.needed if is_cheap else self.needed
             binds_unknown_names = s.is_import and not s.binds
             return s.shape not in given_shapes or bool(s.binds & names) or binds_unknown_names
 
