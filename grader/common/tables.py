@@ -34,7 +34,7 @@ class _Text(NamedTuple):
     byte_order_mark: bytes = b"\xef\xbb\xbf"
 
 
-class Row(NamedTuple):
+class NamedRow(NamedTuple):
     number: int
     """As a spreadsheet shows it."""
     cells: dict[str, str]
@@ -75,7 +75,7 @@ def read_rows(
     optional: Sequence[str] = (),
     synonyms: Mapping[str, str] = {},
     max_bytes: int = MAX_BYTES,
-) -> Iterator[Row]:
+) -> Iterator[NamedRow]:
     """The filled rows under the header that has the `needed` columns, in every sheet that has one.
 
     Column names are in lower case. An `optional` column that is absent reads as empty.
@@ -105,7 +105,9 @@ def read_rows(
                 (n, row) for n, row in rows if names(row[:1]) != header[:1] or names(row) != header
             )
             for number, named in _named(path, body, header, [*needed, *optional], delimiter):
-                yield Row(number, named, "" if text.encoding.startswith("utf") else text.encoding)
+                yield NamedRow(
+                    number, named, "" if text.encoding.startswith("utf") else text.encoding
+                )
             break
     if texts and not found:
         raise UserError(f"{path} has no column called {' or '.join(absent)}. Check its header row.")

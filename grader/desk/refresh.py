@@ -14,6 +14,12 @@ _ROUNDS = 3
 
 def refresh(store: Store, *copies: Path, marker: str = "") -> Summary:
     """Read back the marking sheet, and any `copies`, then write every report. Hold the lock."""
+    notes, summary = refresh_with_notes(store, *copies, marker=marker)
+    return replace(summary, attention=[*notes, *summary.attention])
+
+
+def refresh_with_notes(store: Store, *copies: Path, marker: str = "") -> tuple[list[str], Summary]:
+    """The sentences on the sheets, apart from those on the class."""
     notes = []
     for _ in range(_ROUNDS):  # The sheet may be saved while the reports are being written.
         notes += read_back(store, *copies, marker=marker)
@@ -28,4 +34,4 @@ def refresh(store: Store, *copies: Path, marker: str = "") -> Summary:
         f"{path.name} has not been read. To take in its marks, give it to `ksvm mark`."
         for path in files.strays()
     ]
-    return replace(summary, attention=[*notes, *summary.attention])
+    return notes, summary

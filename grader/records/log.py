@@ -59,7 +59,14 @@ class Log:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._forget()
+        self._reset()
+
+    def _reset(self) -> None:
+        self.actions: dict[str, Action] = {}
+        self._slots: dict[tuple[str, str, str], dict[str, Slot]] = defaultdict(dict)
+        self._offset: int = 0
+        self._lines: int = 0
+        self._last: bytes = b""
 
     def slots(self, kind: str, assignment: str, exercise: str) -> dict[str, Slot]:
         return self._slots.get((kind, assignment, exercise), {})
@@ -78,14 +85,13 @@ class Log:
             items = change.value.items if isinstance(change.value, Score) else ()
             if set(items) - self.slots("item", change.assignment, change.exercise).keys():
                 raise UserError(f"{change.exercise} has no such rubric item.")
-        if action.changes:
-            self.merge([action])
+        self.merge([action])
 
     def merge(self, actions: Iterable[Action]) -> int:
         """Take in actions that were recorded elsewhere. Returns how many were new."""
         with self._appending():
             self.update()
-            new = {action.id: action for action in actions if action.id not in self.actions}
+            new = {a.id: a for a in actions if a.changes and a.id not in self.actions}
             if new:
                 self._append(as_lines(new.values()))
                 self.update()
@@ -96,11 +102,11 @@ class Log:
         try:
             file = self.path.open("rb")
         except FileNotFoundError:
-            return self._forget()
+            return self._reset()
         with file:
             file.seek(self._offset - len(self._last))
             if file.read(len(self._last)) != self._last:  # A backup was put in its place.
-                self._forget()
+                self._reset()
                 file.seek(0)
             for line in file:
                 try:
@@ -112,17 +118,10 @@ class Log:
                         f"{self.path} is damaged at line {self._lines + 1}. "
                         "Restore it, or remove that line."
                     ) from None
-                if action and action.id not in self.actions:
+                if action and action.changes and action.id not in self.actions:
                     self._apply(action)
                 self._offset, self._last = self._offset + len(line), line
                 self._lines += line.endswith(b"\n")
-
-    def _forget(self) -> None:
-        self.actions: dict[str, Action] = {}
-        self._slots: dict[tuple[str, str, str], dict[str, Slot]] = defaultdict(dict)
-        self._offset: int = 0
-        self._lines: int = 0
-        self._last: bytes = b""
 
     def _apply(self, action: Action) -> None:
         self.actions[action.id] = action

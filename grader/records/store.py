@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,7 +14,7 @@ from grader.course.folder import BUNDLED, Course, Outline
 from grader.records.actions import Action, Change, Forgotten
 from grader.records.log import Log
 from grader.records.marks import HumanMark, marks_in
-from grader.records.migration import _changes, format_1_marks
+from grader.records.migration import format_1_marks
 from grader.records.origin import Origin
 from grader.records.record import FORMAT, Damaged, Record, Stored, parse
 from grader.records.results import Move, Result
@@ -42,6 +42,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.data = folder / "data"
+        self.log_path = self.data / "marks.jsonl"
         self._log: Log | None = None
 
     @classmethod
@@ -69,9 +70,9 @@ class Store:
             lock.release()
 
     @contextlib.contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, timeout: float = -1) -> Iterator[None]:
         """Wait until nobody else is writing the folder. The desk takes this, and refuses no run."""
-        with FileLock(self.data / "writing.lock"):
+        with FileLock(self.data / "writing.lock", timeout):
             if self.has_run() and (run := self.run()).format < FORMAT:
                 # Or the earlier version would take the marks that it knows of for all.
                 self.save_run(run.model_copy(update={"format": FORMAT}))
@@ -140,7 +141,7 @@ class Store:
     def log(self) -> Log:
         """People's marks, up to date."""
         if self._log is None:
-            log = Log(self.data / "marks.jsonl")
+            log = Log(self.log_path)
             if (earlier := self.data / "human_marks.json").exists():
                 log.merge([format_1_marks(earlier)])
             self._log = log
@@ -156,9 +157,6 @@ class Store:
             if mark.student not in log.slots("forgotten", mark.assignment, "")
             or self._path(mark.student, mark.assignment).exists()
         )
-
-    def save_human_marks(self, marks: Iterable[HumanMark]) -> None:
-        self.log().record(Action(changes=tuple(_changes(marks))))  # type: ignore[arg-type]
 
     def _path(self, student: str, assignment: str) -> Path:
         return self.data / "results" / f"{file_stem(student)}.{assignment or 'unknown'}.json"

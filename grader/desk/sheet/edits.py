@@ -11,7 +11,7 @@ from typing import NamedTuple
 from grader.common.cells import could_be_saved_as
 from grader.common.errors import UserError
 from grader.common.numbers import number, parse_number
-from grader.common.tables import Row
+from grader.common.tables import NamedRow
 from grader.desk.sheet.answers import AnswerFinder, Key
 from grader.desk.sheet.rows import FILE_NAME, Ref, digest
 from grader.records.actions import Change, Comment, Score
@@ -50,7 +50,7 @@ class Edits:
         self._outdated: set[int] = set()
         self._code_page = ""
 
-    def read(self, rows: Iterable[Row]) -> None:
+    def read(self, rows: Iterable[NamedRow]) -> None:
         cells: dict[tuple[str, Key], list[_Cell]] = defaultdict(list)
         for row in rows:
             try:
@@ -82,7 +82,7 @@ class Edits:
                 'If the comments look wrong, save it as "CSV UTF-8".'
             )
 
-    def _cells(self, row: Row) -> Iterator[tuple[str, Key, _Cell]]:
+    def _cells(self, row: NamedRow) -> Iterator[tuple[str, Key, _Cell]]:
         cells, self._code_page = row.cells, row.code_page
         if not (cells["score"] or cells["comment"] or cells["confirm"]):
             return

@@ -39,7 +39,7 @@ class SheetFiles:
         self._read = {}
         # Reading a sheet again does no harm, and restores its marks if the log is lost.
         with contextlib.suppress(Damaged):
-            if store.log().path.exists() and (read := store.load("sheets", _ReadSheets)):
+            if store.log_path.exists() and (read := store.load("sheets", _ReadSheets)):
                 self._read = dict(read.digests)
 
     def unread(self) -> Iterator[tuple[Path, Path]]:
@@ -61,7 +61,7 @@ class SheetFiles:
             path.replace(path.with_stem(content))
         elif path.parent.samefile(self._store.folder):
             self._read[path.name] = content
-            self._store.log().path.touch()
+            self._store.log_path.touch()
             self._store.keep("sheets", _ReadSheets(digests=self._read))
 
     def replace_own(self) -> None:

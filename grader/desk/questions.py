@@ -1,0 +1,178 @@
+"""A class's answers, by question and in groups that are marked together."""
+
+import hashlib
+import os
+import time
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from grader.records.lines import Line, answer_digest, line_of
+from grader.records.log import Log
+from grader.records.marks import HumanMark, Rubric, mark_of, rubric_of
+from grader.records.origin import Student
+from grader.records.record import parse
+from grader.records.results import AutoMark, Result
+from grader.records.settings import Config
+from grader.records.store import Store
+
+_CHARACTERS_KEPT = 500
+_CLOCK_TICK = 2.0  # Seconds within which a file system may give two changes the same time.
+
+
+@dataclass(eq=False, slots=True)
+class ListedAnswer:
+    """As little of an answer as lists and totals need, so that a large class fits in memory."""
+
+    student: Student
+    handle: str
+    """Stands for the student in the page, which hides names."""
+    mark: AutoMark
+    digest: str
+    likeness: str
+    """Equal for answers that deserve the same mark."""
+    human: HumanMark = field(init=False)
+    line: Line = field(init=False)
+    state: Hashable = None
+    """Equal for answers that have the same mark."""
+    as_of: object = None
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.line.score is None or bool(self.line.flag)
+
+
+Alike = list[ListedAnswer]
+"""Answers that are alike, and have been marked alike so far."""
+
+
+class ClassQuestion:
+    def __init__(self, assignment: str, exercise: str, title: str, written: bool) -> None:
+        self.assignment, self.exercise = assignment, exercise
+        self.title, self.written = title, written
+        self.answers: dict[str, ListedAnswer] = {}
+        """By handle."""
+        self.rubric = Rubric({}, ())
+        self._ordered: list[ListedAnswer] = []
+        self._settings: tuple[Config, Rubric] | None = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.assignment, self.exercise
+
+    def put(self, handle: str, answer: ListedAnswer | None) -> None:
+        self.answers.pop(handle, None)
+        if answer:
+            self.answers[handle] = answer
+        self._ordered = []
+
+    def groups(self, log: Log, config: Config) -> list[Alike]:
+        """The commonest answers first, but right and blank ones last. Marking keeps the order."""
+        if not self._ordered:
+            sizes = Counter(answer.likeness for answer in self.answers.values())
+            self._ordered = sorted(
+                self.answers.values(),
+                key=lambda a: (_rank(a.mark), -sizes[a.likeness], a.likeness, a.handle),
+            )
+        self.rubric = rubric_of(log, *self.key)
+        is_stale, self._settings = self._settings != (config, self.rubric), (config, self.rubric)
+        slots = log.slots("score", *self.key), log.slots("comment", *self.key)
+        groups = defaultdict(list)
+        for answer in self._ordered:
+            student = answer.student.id
+            as_of = [kind[student].current if student in kind else None for kind in slots]
+            if is_stale or answer.as_of != as_of:
+                human = answer.human = mark_of(log, student, *self.key, self.rubric)
+                line = line_of(answer.mark, config, self.assignment, human, answer.digest)
+                answer.state = human.score, human.items, line.score, line.comment, line.flag
+                answer.line, answer.as_of = line, as_of
+            groups[answer.likeness, answer.state].append(answer)
+        return list(groups.values())
+
+
+class ClassIndex:
+    """Follows the results folder while it is being graded again."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.config = Config()
+        self.version = 0
+        self._questions: dict[tuple[str, str], ClassQuestion] = {}
+        self._files: dict[str, tuple[Hashable, str, list[ClassQuestion]]] = {}
+        self._stamps: dict[str, int] = {}
+
+    @property
+    def questions(self) -> dict[tuple[str, str], ClassQuestion]:
+        return {
+            key: question
+            for key, question in sorted(self._questions.items(), key=lambda each: each[0][0])
+            if question.answers and question.exercise not in self.config.of(key[0]).drop
+        }
+
+    def update(self) -> None:
+        if self._may_have_changed("run.json") and (run := self.store.run()).config != self.config:
+            self.config = run.config
+            self.version += 1
+        if not self._may_have_changed("results"):
+            return
+        try:
+            with os.scandir(self.store.data / "results") as entries:
+                stats = {e.name: e.stat() for e in entries if e.name.endswith(".json")}
+            stamps = {name: (s.st_mtime_ns, s.st_size, s.st_ino) for name, s in stats.items()}
+            for name in [name for name, file in self._files.items() if file[0] != stamps.get(name)]:
+                _, handle, questions = self._files.pop(name)
+                for question in questions:
+                    question.put(handle, None)
+                self.version += 1
+            for name in sorted(stamps.keys() - self._files.keys()):
+                self._add(name, stamps[name])
+                self.version += 1
+        except BaseException as error:
+            del self._stamps["results"]
+            if not isinstance(error, FileNotFoundError):  # A run removed a result just now.
+                raise
+
+    def _may_have_changed(self, name: str) -> bool:
+        stamp = (self.store.data / name).stat().st_mtime_ns
+        is_recent = abs(time.time() - stamp / 1e9) < _CLOCK_TICK
+        changed, self._stamps[name] = self._stamps.get(name) != stamp, 0 if is_recent else stamp
+        return changed
+
+    def _add(self, name: str, stamp: Hashable) -> None:
+        path = self.store.data / "results" / name
+        result = parse(path.read_bytes(), Result, path)
+        student, assignment = result.origin.student, result.origin.assignment
+        handle, questions = handle_of(student.id), []
+        for mark in result.marks:
+            key = assignment, mark.exercise
+            if key not in self._questions:
+                self._questions[key] = ClassQuestion(*key, result.title, mark.written)
+            kept = {"exercise", "status", "fraction", "points", "written", "one_slip", "diagnosis"}
+            brief = AutoMark(answer=mark.answer[:_CHARACTERS_KEPT], **mark.model_dump(include=kept))
+            digest = answer_digest(mark.answer, mark.attachments)
+            answer = ListedAnswer(student, handle, brief, digest, _likeness(mark))
+            self._questions[key].put(handle, answer)
+            questions.append(self._questions[key])
+        self._files[name] = stamp, handle, questions
+
+
+def handle_of(student: str) -> str:
+    return _hashed(student)[:12]
+
+
+def _likeness(mark: AutoMark) -> str:
+    if mark.written:
+        alike = answer_digest(" ".join(mark.answer.split()), mark.attachments)
+    elif mark.status in ("correct", "missing"):
+        alike = ""
+    else:
+        alike = mark.diagnosis or mark.answer.strip()
+    return _hashed(repr((mark.status, mark.fraction, mark.one_slip, alike)))
+
+
+def _rank(mark: AutoMark) -> int:
+    return {"ungraded": -1, "missing": 1, "correct": 2}.get(mark.status, 0)
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

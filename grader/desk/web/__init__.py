@@ -1,0 +1,1 @@
+"""The marking page that `ksvm desk` serves."""

@@ -1,0 +1,62 @@
+"""The log in words."""
+
+import itertools
+import textwrap
+from typing import NamedTuple
+
+from grader.common.numbers import number
+from grader.desk.questions import ClassQuestion
+from grader.desk.undo import standing_actions
+from grader.records.actions import Action, Change, Comment, Forgotten, Item, Score, Start
+from grader.records.lines import signed
+from grader.records.log import Log
+
+BASES = {"zero": "zero", "full": "full marks", "automatic": "the automatic mark"}
+PAGE = 50
+
+
+class Told(NamedTuple):
+    action: Action
+    changes: list[tuple[Change, str]]
+    is_undone: bool
+
+    @property
+    def can_be_undone(self) -> bool:
+        return not (self.is_undone or isinstance(self.action.changes[0].value, Forgotten))
+
+
+def of_class(log: Log, page: int) -> list[Told]:
+    actions = itertools.islice(standing_actions(log), (page - 1) * PAGE, page * PAGE)
+    return [Told(a, [(c, _words(log, c)) for c in a.changes[:3]], undone) for a, undone in actions]
+
+
+def of_answer(log: Log, question: ClassQuestion, student: str) -> list[Told]:
+    changes: dict[str, list[tuple[Change, str]]] = {}
+    for kind in ("score", "comment"):
+        for action, change in log.slot(kind, *question.key, student).history:
+            if change.replaces or change.value != type(change.value)():
+                changes.setdefault(action.id, []).append((change, _words(log, change)))
+    actions = standing_actions(log) if changes else ()
+    return [Told(a, changes[a.id], undone) for a, undone in actions if a.id in changes]
+
+
+def _words(log: Log, change: Change) -> str:
+    match change.value:
+        case Score(points=None, items=()):
+            return "No mark"
+        case Score(points=None, items=items):
+            slots = (log.slot("item", change.assignment, change.exercise, item) for item in items)
+            return "; ".join(_quoted(slot.history[-1].value.text) for slot in slots if slot.history)
+        case Score(points=points, reason=reason):
+            return f"Score {number(points)}" + (f", because {_quoted(reason)}" if reason else "")
+        case Comment(text=text):
+            return f"Comment {_quoted(text)}" if text else "No comment"
+        case Item(text=text, points=points, removed=removed):
+            return f"Rubric item {_quoted(text)} {'removed' if removed else signed(points)}"
+        case Start(base=base):
+            return f"The rubric starts from {BASES[base] if base else 'its default'}"
+    return "Work forgotten"
+
+
+def _quoted(text: str) -> str:
+    return f"“{textwrap.shorten(text, 160, placeholder='…')}”"
