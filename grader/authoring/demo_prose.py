@@ -53,11 +53,12 @@ def sketch() -> str:
         pen.line([(step, 0), (step, 600)], "#dbe5f0", 2)
         pen.line([(0, step), (1040, step)], "#dbe5f0", 2)
     steps = [i / 48 for i in range(49)]
-    for colour, points in [
+    curves: list[tuple[str, list[tuple[float, float]]]] = [
         ("#333333", [(80, 40 + 500 * t) for t in steps] + [(80 + 900 * t, 540) for t in steps]),
         ("#1f4e9c", [(130 + 340 * t, 480 - 1400 * (t - 0.5) ** 2) for t in steps]),
         ("#b3362b", [(560 + 400 * t, 300 - 130 * math.cos(12.6 * t) + 70 * t) for t in steps]),
-    ]:
+    ]
+    for colour, points in curves:
         shaky = [(x + rng.uniform(-2, 2), y + rng.uniform(-2, 2)) for x, y in points]
         pen.line(shaky, colour, 5, joint="curve")
     pen.text((680, 70), "two dips", "#b3362b", font_size=40)

@@ -51,7 +51,7 @@ def export_solution(assignment: Assignment, out: Path) -> Path:
 
 def _pictures(assignment: Assignment) -> dict[str, str]:
     """The picture files beside the master that its text names."""
-    folder, found = assignment.master.parent, {}
+    folder, found = assignment.master.parent, dict[str, str]()
     text = "\n".join(cell["source"] for cell in assignment.notebook["cells"])
     for path in folder.rglob("*.*"):
         name, kind = path.relative_to(folder).as_posix(), mimetypes.guess_type(path)[0] or ""

@@ -19,13 +19,18 @@ class Overview:
         self.run = run
         self.attention = Attention()
         self.sections: dict[str, Section] = defaultdict(Section)
-        self.submissions = self.ungraded = 0
+        self.ungraded = 0
+        self._notebooks: set[tuple[str, str]] = set()
         self._copies = PlainCopies()
         self._people: dict[tuple[str, str], Link] = {}
         self._matches: dict[tuple[str, str], int] = {
             (assignment, fold(name)): 0 for assignment, _, name in self._configured_names()
         }
         self._unused = {(m.student, m.assignment, m.exercise) for m in human_marks if m.is_scored}
+
+    @property
+    def submissions(self) -> int:
+        return len(self._notebooks)
 
     @property
     def awaiting(self) -> int:
@@ -60,19 +65,20 @@ class Overview:
 
     def add(self, grade: Grade, page: str) -> None:
         student, assignment = grade.origin.student, grade.origin.assignment
-        named = not student.id.startswith(student.name)
-        label = f"{student.name} ({student.id})" if named else student.id
-        person = Link(label, quote(page), assignment)
+        person = Link(student.label, quote(page), assignment)
         self._people[student.id, assignment] = person
-        self.sections[assignment].add(grade, person)
-        self._copies.add(grade.result)
-        self.submissions += 1
-        self.ungraded += grade.state == "ungraded"
-        self._unused -= {(student.id, assignment, line.mark.exercise) for line in grade.lines}
+        # A file under a group's own name is in the figures through each of its members.
+        if grade.person or not grade.origin.partners:
+            self.sections[assignment].add(grade, person)
         for alias in set(map(fold, student.aliases)):
             if (assignment, alias) in self._matches:
                 self._matches[assignment, alias] += 1
-        self._note(grade, person)
+        if grade.lateness_flag:
+            self.attention.lateness.add(grade.lateness_flag, person)
+        if (notebook := (grade.stored_as, assignment)) not in self._notebooks:
+            self._notebooks.add(notebook)
+            self._people.setdefault(notebook, person)
+            self._add_notebook(grade, person)
 
     def finish(self) -> None:
         """Add what can only be said once every submission is in."""
@@ -102,8 +108,12 @@ class Overview:
             )
         self.sections = dict(sorted(self.sections.items(), key=lambda s: (not s[0], s[0])))
 
-    def _note(self, grade: Grade, person: Link) -> None:
+    def _add_notebook(self, grade: Grade, person: Link) -> None:
+        """Once, however many partners share it."""
         attention, result = self.attention, grade.result
+        self._copies.add(result)
+        self.ungraded += grade.state == "ungraded"
+        self._unused -= {(grade.stored_as, person.assignment, x.mark.exercise) for x in grade.lines}
         if not result.marks:
             # Without the file's name, which the feedback page gives, equal causes are one item.
             cause = result.problem.removeprefix(f"{result.origin.file}: ")
@@ -115,8 +125,6 @@ class Overview:
             attention.unprotected.add(protection)
         for note in result.origin.notes:
             attention.intake.add(note, person)
-        if grade.lateness_flag:
-            attention.lateness.add(grade.lateness_flag, person)
         for line in grade.lines:
             name, problem = f"`{line.mark.exercise}`", line.mark.problem
             answer = person.to(line.mark.exercise)

@@ -11,6 +11,8 @@ from grader.records.results import Move
 from grader.records.store import Store
 from grader.reports.publish import feedback_path, publish
 from tests.desk.marking import give
+from tests.office import office as office
+from tests.office import work
 from tests.reports.classes import (
     ASSIGNMENT,
     PNG,
@@ -154,3 +156,16 @@ def test_a_page_goes_with_its_result_and_other_files_stay(tmp_path):
 def test_publishing_needs_no_numpy():
     code = "import sys, grader.reports; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_shared_notebook_is_one_submission_and_a_row_for_each_partner(office):
+    office.settings(
+        "late_penalty_per_day = 0.1\nfree_late_days = 2\n"
+        '[assignments.02]\ngroups = [["ana", "bo"]]\ndays_late = { cy = 2 }'
+    )
+    office.grade({"ana/a.ipynb": work(1), "bo/note.pdf": "See Ana's", "cy/a.ipynb": work(0.5)})
+    folder = office.store.folder
+    report = text_of(folder / "report.html")
+    assert "Class report 2 submissions" in report and "over 3 graded" in report
+    assert "handed in by ana" in text_of(folder / "feedback/bo/02_gram_matrices.html")
+    assert "2 days late, 2 free" in text_of(folder / "feedback/cy/02_gram_matrices.html")
