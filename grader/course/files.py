@@ -68,11 +68,9 @@ def _helpers(course: Course) -> list[Path]:
     """The modules at the top of the folder that the suites import, and the data that they name."""
     if course.is_bundled:
         return []
-    top = {path.name: path for path in course.root.glob("*.py")}
-    for folder in {path.parent for path in course.root.glob("*/*.py")} - {
-        course.suites,
-        course.public,
-    }:
+    top = {path.name: path for path in course.root.glob("[!.]*") if path.is_file()}
+    packages = {path.parent for path in course.root.glob("[!.]*/*.py")}
+    for folder in sorted({*packages, course.root / "data"} - {course.suites, course.public}):
         top |= {f"{folder.name}/{name}": path for name, path in files_in(folder).items()}
     suites = (path.read_text("utf-8-sig", "replace") for path in course.suites.rglob("*.py"))
     return list(used_by(suites, top).values())
