@@ -25,7 +25,7 @@ def describe_pattern(
         for trial, seen in zip(trials, observations, strict=True)
         if isinstance(trial.expected, np.ndarray) and isinstance(seen.content, np.ndarray)
     ]
-    if any(not np.isfinite(got).all() for _, got in pairs):
+    if any(not np.isfinite(got).all() for _, got in pairs) and all(map(_right_where_finite, pairs)):
         return "NaN or infinity comes from a step such as 0/0 or the root of a negative number."
     if len(pairs) == len(trials):
         with np.errstate(all="ignore"):
@@ -34,14 +34,22 @@ def describe_pattern(
     for is_square in (_equal_row_counts, _square_arguments):
         if any(right) and [is_square(trial) for trial in trials] == list(right):
             return "It is right only for square input. Check which axis each size belongs to."
-    if is_constant(outcomes):
+    if is_constant(trials, observations):
         return "The result is the same whatever the arguments."
     return ""
 
 
-def is_constant(outcomes: Sequence[Outcome]) -> bool:
-    return len(outcomes) > 1 and all(
-        o.ending == "returned" and close(outcomes[0].value, o.value, rtol=0) for o in outcomes
+def is_constant(trials: Sequence[Trial], seen: Sequence[Observation]) -> bool:
+    """Whether the result stays the same where the right one does not."""
+    return all(o.kind == "view" and close(seen[0].content, o.content, rtol=0) for o in seen) and (
+        not all(close(trials[0].expected, trial.expected) for trial in trials)
+    )
+
+
+def _right_where_finite(pair: tuple[np.ndarray, np.ndarray]) -> bool:
+    expected, got = pair
+    return expected.shape == got.shape and close(
+        expected, np.where(np.isfinite(got), got, expected)
     )
 
 

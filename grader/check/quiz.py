@@ -1,6 +1,7 @@
 """An exercise as data: calls to make, and what right and known wrong answers give on them."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -123,6 +124,36 @@ def matching_mistakes(quiz: Quiz, observations: Sequence[Observation]) -> Iterab
             )
         ):
             yield mistake
+
+
+def two_mistakes(quiz: Quiz, observations: Sequence[Observation]) -> list[KnownMistake]:
+    """Two known mistakes that show on different trials, and between them account for every one.
+
+    Where several pairs would do, only a mistake that is in all of them is given.
+    """
+    if len(observations) != len(quiz.trials):
+        return []
+
+    def failed(seen: Sequence[Observation]) -> set[int]:
+        pairs = enumerate(zip(quiz.trials, seen, strict=True))
+        return {i for i, (trial, one) in pairs if value_fault(quiz.judge, trial, one) is not None}
+
+    def shows(mistake: KnownMistake, trials: set[int]) -> bool:
+        return bool(trials) and all(behaves_like(quiz, mistake, i, observations[i]) for i in trials)
+
+    wrong = failed(observations)
+    known = [(mistake, failed(mistake.observations)) for mistake in quiz.mistakes()]
+    pairs = [
+        {one.id, other.id}
+        for (one, its), (other, others) in itertools.combinations(known, 2)
+        if its | others == wrong and shows(one, its - others) and shows(other, others - its)
+    ]
+    return [mistake for mistake, _ in known if pairs and all(mistake.id in p for p in pairs)]
+
+
+def behaves_like(quiz: Quiz, mistake: KnownMistake, trial: int, seen: Observation) -> bool:
+    """On one trial."""
+    return _same(quiz.judge, quiz.trials[trial], mistake.observations[trial], seen, exact=False)
 
 
 def _same(judge: Judge, trial: Trial, known: Observation, seen: Observation, exact: bool) -> bool:

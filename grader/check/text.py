@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.common.listing import Rows
 from grader.sandbox.plain import Opaque
 
 MAX_SHOWN_ENTRIES = 48
@@ -13,6 +14,13 @@ MAX_SHOWN_CHARACTERS = 900
 def show(value: Any, digits: int = 4) -> str:
     text = _show(value, digits)
     return text if len(text) <= MAX_SHOWN_CHARACTERS else text[:MAX_SHOWN_CHARACTERS] + "…"
+
+
+def in_rows(value: Any) -> Rows:
+    """A small matrix, entry by entry. Nothing for any other value."""
+    if not isinstance(value, np.ndarray) or value.ndim != 2 or value.size > MAX_SHOWN_ENTRIES:
+        return ()
+    return tuple(tuple(map(show, row)) for row in value.tolist()) if value.size > 1 else ()
 
 
 def _show(value: Any, digits: int) -> str:

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
-from grader.check.patterns import describe_pattern, is_constant
+import numpy as np
+
+from grader.check.judges import Judge, close
+from grader.check.patterns import describe_pattern
 from grader.check.quiz import Observation, Quiz, matching_mistakes, observe, value_fault
-from grader.check.text import show
+from grader.check.text import in_rows, show
 from grader.common.listing import CodeLine, Rows
 from grader.sandbox.calls import Outcome
 
@@ -14,6 +17,7 @@ Status = Literal["correct", "partial", "wrong", "error", "timeout", "missing"]
 
 MOST_FOR_A_WRONG_ANSWER = 0.75
 SHARE_IF_ARGUMENT_OVERWRITTEN = 0.5
+READS_A_VARIABLE = "It reads the notebook's variable"
 _LIBRARY_NAMES = {"sklearn": "scikit-learn"}
 _OVERWRITTEN = (
     "The function overwrites an array that it was given, which spoils the caller's data. "
@@ -109,6 +113,8 @@ def _explain(
         else:  # What is expected may be derived from the value, as ΦΦᵀ is from Φ.
             got = "the return value " * (expected != show(trial.expected)) + show(outcome.value)
         verdict = replace(verdict, expected=expected, got=got)
+        if seen[index].kind == "view":
+            verdict = _with_rows(verdict, quiz.judge, trial.expected, seen[index].content)
     if overwriting and not all(right):
         verdict = verdict.noting(_OVERWRITTEN)
 
@@ -119,9 +125,19 @@ def _explain(
         return verdict
     if arrays := [name for name, is_array in outcome.reads.items() if is_array][:4]:
         verdict = verdict.noting(
-            f"It reads the notebook's variable {', '.join(arrays)}. Did you mean an argument?"
+            f"{READS_A_VARIABLE} {', '.join(arrays)}. Did you mean an argument?"
         )
     return replace(verdict, hint=describe_pattern(quiz.trials, outcomes, seen, right))
+
+
+def _with_rows(verdict: Verdict, judge: Judge, expected: Any, got: Any) -> Verdict:
+    if verdict.expected != show(expected):  # The judge has words of its own for it.
+        return verdict
+    rows, got_rows = in_rows(expected), in_rows(got)
+    differing = (
+        judge.differing(expected, got) if rows and np.shape(rows) == np.shape(got_rows) else ()
+    )
+    return replace(verdict, expected_rows=rows, got_rows=got_rows, differing=tuple(differing))
 
 
 def _fraction(quiz: Quiz, outcomes: Sequence[Outcome], right: Sequence[bool]) -> float:
@@ -130,9 +146,15 @@ def _fraction(quiz: Quiz, outcomes: Sequence[Outcome], right: Sequence[bool]) ->
         return 1.0
     hidden = [i for i, trial in enumerate(quiz.trials) if trial.hidden]
     passed = sum(right[i] for i in hidden)
-    if not passed or is_constant([outcomes[i] for i in hidden]):
+    if not passed or _all_the_same([outcomes[i] for i in hidden]):
         return 0.0
     free = quiz.constant_passes()
     if passed <= free:
         return 0.0
     return min(MOST_FOR_A_WRONG_ANSWER, (passed - free) / (len(hidden) - free))
+
+
+def _all_the_same(outcomes: Sequence[Outcome]) -> bool:
+    return len(outcomes) > 1 and all(
+        o.ending == "returned" and close(outcomes[0].value, o.value, rtol=0) for o in outcomes
+    )

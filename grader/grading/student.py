@@ -13,11 +13,13 @@ import pytest
 from grader.check.errors import Unfit
 from grader.check.judges import Exact, as_floats
 from grader.check.quiz import Quiz
+from grader.check.slips.explain import explain
 from grader.check.verdict import Verdict, assess
 from grader.common.notebook import Cell, Notebook
 from grader.course.assignment import Assignment
 from grader.records.settings import Config
 from grader.sandbox import plain
+from grader.sandbox.calls import Outcome
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.modules import lacking
 from grader.sandbox.probes import Probe, Request
@@ -49,11 +51,7 @@ class StudentWork:
 
     def verdict(self, name: str) -> Verdict:
         if name not in self._verdicts:
-            quiz = self.suite[name].quiz(self._seed)
-            verdict = assess(quiz, self.session.run(quiz.request))
-            self._verdicts[name] = (
-                verdict if verdict.passed else self._follow_through(quiz, verdict)
-            )
+            self._verdicts[name] = self._judge(self.suite[name].quiz(self._seed))
         return self._verdicts[name]
 
     def lacking_packages(self, name: str) -> list[str]:
@@ -64,39 +62,50 @@ class StudentWork:
         reached = reachable([name], statements)
         return lacking(module for s in statements if s.binds & reached for module in s.modules)
 
-    def _follow_through(self, quiz: Quiz, first: Verdict) -> Verdict:
+    def _judge(self, quiz: Quiz) -> Verdict:
+        outcomes = self.session.run(quiz.request)
+        verdict = assess(quiz, outcomes)
+        if verdict.passed:
+            return verdict
+        verdict, stand_ins, outcomes = self._follow_through(quiz, verdict, outcomes)
+        with contextlib.ExitStack() as stack:
+            # Edits are tried beside right earlier answers, or one might only make up for theirs.
+            helped = functools.cache(lambda: stack.enter_context(self._with_master(stand_ins)))
+            run_edited = (lambda request: helped().run(request)) if stand_ins else None
+            handout, run = self.assignment.handout, self.session.run
+            return explain(verdict, quiz, outcomes, handout, self.program, run, run_edited)
+
+    def _follow_through(
+        self, quiz: Quiz, first: Verdict, outcomes: list[Outcome]
+    ) -> tuple[Verdict, list[str], list[Outcome]]:
         """Try a failed answer again, with the master's version of the earlier answers it calls.
 
         Those that passed are replaced too, since a right one may return a list or a column that
         trips its caller. But the caller may equally count on that, so they also get to stay.
+        With the verdict come the stand-ins that leave only its own fault, and its outcomes then.
         """
         reached = reachable([quiz.name], [step.statement for step in self.program.steps])
         used = [need for need in self._prerequisites(quiz.name) if need in reached]
         broken = [need for need in used if not self.verdict(need).passed]
-        best, best_stand_ins = first, []
+        best, names = first, list[str]()
         for stand_ins in filter(None, [broken] if broken == used else [broken, used]):
             with self._with_master(stand_ins) as session:
-                again = assess(quiz, session.run(quiz.request))
-            if (again.fraction, bool(again.diagnosis)) > (best.fraction, bool(best.diagnosis)):
-                best, best_stand_ins = again, stand_ins
+                helped = session.run(quiz.request)
+            again = assess(quiz, helped)
+            is_better = (again.fraction, bool(again.diagnosis)) > (
+                best.fraction,
+                bool(best.diagnosis),
+            )
+            if is_better or stand_ins == broken:
+                names, outcomes = stand_ins, helped
+            if is_better:
+                best = again
             if best.passed:
                 break
         if best is first:
-            return first
-        self.helped[quiz.name] = best_stand_ins
-        names = " and ".join(best_stand_ins)
-        note = f"Marked with our {names} in place of yours, so that one slip is not charged twice."
-        if best.passed:
-            return Verdict(quiz.name, "correct", 1.0, notes=(note,))
-        # That process held the master's code, so nothing that it produced may be shown.
-        return replace(
-            best,
-            got="",
-            problem="It still does not give the expected result.",
-            hint=best.hint if best.diagnosis else "",
-            notes=(note,),
-            picture="",
-        )
+            return first, names, outcomes
+        self.helped[quiz.name] = names
+        return _without_the_masters_part(best, names), names, outcomes
 
     def _prerequisites(self, name: str) -> list[str]:
         needs = self.suite[name].needs
@@ -130,6 +139,25 @@ class StudentWork:
             with contextlib.suppress(Unfit), np.errstate(all="ignore"):
                 return as_floats(outcome.value)
         return outcome.value
+
+
+def _without_the_masters_part(verdict: Verdict, stand_ins: list[str]) -> Verdict:
+    """That process held the master's code, so nothing that it produced may be shown."""
+    names = " and ".join(stand_ins)
+    why = f"Marked with our {names} in place of yours, so that one slip is not charged twice."
+    if verdict.passed:
+        return Verdict(verdict.exercise, "correct", 1.0, notes=(why,))
+    return replace(
+        verdict,
+        got="",
+        got_rows=(),
+        differing=(),
+        problem=f"{why} It is still wrong. The result is not shown, as our code had a part in it.",
+        hint=verdict.hint if verdict.diagnosis else "",
+        line=None,
+        notes=(),
+        picture="",
+    )
 
 
 @functools.cache

@@ -18,6 +18,7 @@ import numpy as np
 from grader.common.errors import NotPlain
 from grader.sandbox import plain
 from grader.sandbox.probes import Probe
+from grader.sandbox.statements import split_cell
 
 Ending = Literal["returned", "raised", "missing", "timeout", "crashed", "undefinable"]
 _REPORTED_ENDINGS = ("returned", "raised", "missing")
@@ -170,13 +171,26 @@ def _failure(error: BaseException, function: Callable[..., Any]) -> dict[str, An
     if stack:
         frame, number = stack[-1]
         if isinstance(error, NotImplementedError):
+            delete = f"Delete the stub's `raise NotImplementedError()` on line {number}."
+            left_in = _has_other_code(frame.f_code)
             if len(stack) == 1:
-                return {"ending": "missing", "message": "The stub is still open."}
-            message = f"It calls {frame.f_code.co_name}, whose stub is still open."
+                return {
+                    "ending": "missing",
+                    "message": delete if left_in else "The stub is still open.",
+                }
+            state = f"which stops too soon. {delete}" if left_in else "whose stub is still open."
+            message = f"It calls {frame.f_code.co_name}, {state}"
         else:
             line = linecache.getline(frame.f_code.co_filename, number).strip()[:160]
             message += f"\nin {frame.f_code.co_name}, line {number}: {line}".removesuffix(": ")
     return {"ending": "raised", "message": message, "error_type": kind}
+
+
+def _has_other_code(code: types.CodeType) -> bool:
+    """By its source, since what follows a `raise` is not even compiled."""
+    statements = split_cell("".join(linecache.getlines(code.co_filename)))[0]
+    own = (s for s in statements if s.line == code.co_firstlineno and code.co_name in s.binds)
+    return any(not statement.is_stub for statement in own)
 
 
 def _names_reached(function: Any) -> dict[str, bool]:

@@ -3,6 +3,8 @@
 import dataclasses
 from typing import Any
 
+import numpy as np
+
 from grader.check.judges.values import close
 from grader.check.text import show
 from grader.sandbox.probes import Args, Probe
@@ -21,6 +23,11 @@ class Judge(Probe):
     def alike(self, args: Args, known: Any, got: Any) -> bool:
         """Whether the view `got` is what a known mistake gives."""
         return close(known, got)
+
+    def differing(self, expected: np.ndarray, got: np.ndarray) -> list[tuple[int, int]]:
+        """The row and column of each wrong entry, where both views are matrices of one shape."""
+        slack = 1e-8 * np.abs(expected).max()
+        return [(i, j) for i, j in np.argwhere(~np.isclose(got, expected, 1e-6, slack)).tolist()]
 
     def show(self, view: Any) -> str:
         """The view as it appears after "expected" and "got"; empty to leave those out."""

@@ -50,6 +50,10 @@ class Numbers(Judge):
         known, got = (a.ravel() if max(a.shape, default=1) == a.size else a for a in (known, got))
         return known.shape == got.shape and bool(self._within(known, got).all())
 
+    def differing(self, expected: np.ndarray, got: np.ndarray) -> list[tuple[int, int]]:
+        wrong = ~self._within(expected, got) | (self.non_negative & (got < 0))
+        return [(i, j) for i, j in np.argwhere(wrong).tolist()]
+
     def _within(self, expected: np.ndarray, got: np.ndarray) -> np.ndarray:
         size = np.abs(expected)
         if math.isfinite(largest := size.max(initial=0.0)):  # The usual case, and far quicker.

@@ -1,0 +1,228 @@
+"""Another name, constant, attribute or index in the place of the one that was written."""
+
+import ast
+import itertools
+import math
+from collections.abc import Iterator
+
+from grader.check.slips.code import Edit, Splice, called_name
+from grader.check.slips.edits.site import Site
+from grader.check.slips.facts import Fact
+
+_OFTEN_ROUNDED = (math.pi, math.e, 2**0.5, 0.5**0.5, 3**0.5, 1 / 3, 2 / 3, 1 / math.e, math.log(2))
+_NEEDS_NO_FUNCTION = ("module", "function")
+
+
+def edits(site: Site) -> Iterator[Edit]:
+    match site.node:
+        case ast.Name(id=name) if site.fact.sort not in _NEEDS_NO_FUNCTION:
+            yield from _names(site, name)
+        case ast.Constant(value=bool(value)):
+            yield site.rewrite("constant", 2, f"{site.it} is the wrong way round.", str(not value))
+        case ast.Constant(value=int(value) | float(value)):
+            yield from _numbers(site, value)
+        case ast.Constant(value=str(value)):
+            yield from _texts(site, value)
+        case ast.Attribute(attr="T", value=matrix):
+            yield site.rewrite("transpose", 1.5, f"{site.it} is the wrong way round.", "{}", matrix)
+        case ast.Subscript():
+            yield from _indices(site)
+        case ast.Tuple(elts=items) | ast.List(elts=items) if 1 < len(items) <= 8:
+            yield from _items(site, items)
+        case ast.ListComp(elt=ast.ListComp() as inner, generators=[outer]):
+            yield from _loops_swapped(site, outer, inner.generators[0])
+        case ast.ListComp(generators=[outer, inner]):
+            yield from _loops_swapped(site, outer, inner)
+        case ast.Assign(value=value) | ast.Return(value=value) | ast.AugAssign(value=value) if (
+            value
+        ):
+            yield from _names_swapped(site, value)
+    yield from _sizes(site)
+
+
+def _likeness(one: Fact, other: Fact) -> float | None:
+    """How unlikely it is that one was written for the other; None if it cannot have been."""
+    if not (one.sort and other.sort):
+        return 1
+    if one.sort == other.sort:
+        return 0 if one.axes == other.axes else 1.5
+    if {one.sort, other.sort} <= {"whole", "number", "symbol"}:
+        return 0.5
+    return None if other.sort in _NEEDS_NO_FUNCTION else 3
+
+
+def _names(site: Site, name: str) -> Iterator[Edit]:
+    span, failure = site.code.span(site.node), site.facts.failure
+    is_read = isinstance(site.node.ctx, ast.Load)
+    if failure and failure.kind == "NameError" and f"'{name}'" in failure.message:
+        for near in failure.near:
+            yield site.splice("name", 0, failure.undefined(name), span, near)
+    elif not site.fact.sort and (name not in site.code.bound or name not in site.names):
+        return
+    is_outside = name not in site.code.bound
+    for other, fact in site.names.items():
+        if other == name or (unlike := _likeness(site.fact, fact)) is None:
+            continue
+        rank = 2.6 + unlike - 1.5 * (other in site.unused) + 2.5 * (not is_read)
+        if is_outside and not site.fact.sort:
+            words = f"{site.it} is not defined.{site.never_used(other)}"
+            yield site.splice("name", rank - 1, words, span, other)
+        elif is_outside:
+            words = f"{site.it} is a variable of the notebook, and not what the function was given."
+            words += site.never_used(other)
+            yield site.splice("notebook_variable", rank - 1, words, span, other)
+        else:
+            words = f"{site.it} is not the variable that is needed here.{site.never_used(other)}"
+            yield site.splice("name", rank, words, span, other)
+    if is_read and site.fact.sort in ("whole", "number"):
+        for value in "012":
+            words = f"{site.it} is not the value that is needed here."
+            yield site.splice("name", 6.5, words, span, value)
+
+
+def _names_swapped(site: Site, value: ast.expr) -> Iterator[Edit]:
+    uses: dict[str, list[ast.Name]] = {}
+    for node in ast.walk(value):
+        if isinstance(node, ast.Name) and node.id in site.names and node in site.code.parents:
+            uses.setdefault(node.id, []).append(node)
+    for one, other in itertools.combinations(sorted(uses), 2):
+        if (unlike := _likeness(site.names[one], site.names[other])) is not None and unlike <= 1:
+            nodes, names = (*uses[one], *uses[other]), {one: other, other: one}
+            splices = tuple(Splice(*site.code.span(n), 0, names[n.id]) for n in nodes)
+            words = f"`{one}` and `{other}` are in each other's places."
+            yield Edit("order", 3.4 + unlike, words, splices, nodes)
+
+
+def _built_in(site: Site, sorts: tuple[str, ...]) -> Iterator[Edit]:
+    setting = getattr(site.parent, "arg", None)
+    for name, fact in site.names.items():
+        if fact.sort in sorts or name in site.unused or name == setting:
+            rank = 1 if name == setting else 1.4 if name in site.unused else 4.6
+            words = f"{site.it} is built in, where the value has to follow from the arguments."
+            yield site.rewrite("built_in", rank, words + site.never_used(name), name)
+    for value in site.context.wording.stated.get(setting or "", ())[:6]:
+        yield site.rewrite("setting", 1.8, f"`{setting}` is set to the wrong value.", value)
+
+
+def _numbers(site: Site, value: float) -> Iterator[Edit]:
+    kind, words = "constant", f"{site.it} is not the number that is needed here."
+    is_wrapped = isinstance(site.parent, ast.UnaryOp | ast.Tuple)
+    holder = site.code.parents[site.parent] if is_wrapped else site.parent
+    if getattr(holder, "arg", "") == "axis" or _is_shape(getattr(holder, "value", None)):
+        kind, words = "axis", f"axis {site.code.source(site.node)} is the wrong one here."
+    elif isinstance(holder, ast.Subscript | ast.Slice):
+        kind, words = "index", f"the index {site.it} picks the wrong part."
+    elif isinstance(holder, ast.BinOp) and type(holder.op) is ast.Pow and holder.right is site.node:
+        kind, words = "power", f"the power {site.it} is not the one that is needed."
+    others: dict[float, float] = {}
+    if not value % 1:
+        others = {value - 1: 2.2, value + 1: 2.2}
+    if kind in ("constant", "power"):
+        inverse = {1 / value: 4.0, value * 2: 4.5, value / 2: 4.5} if value else {}
+        others = inverse | {0: 3.3, 1: 3.3, 2: 4, 0.5: 4.5, -value: 3.2} | others
+        if 0 < value < 0.1:  # An allowance for rounding.
+            others |= {1e-8: 3, 1e-12: 4}
+    else:
+        others = {-1: 2.6, 0: 2.6} | others
+    for other, rank in others.items():
+        if other != value:
+            yield site.rewrite(kind, rank - (kind == "axis"), words, repr(other))
+    for exact in _OFTEN_ROUNDED:
+        if value != exact and abs(value - exact) < 0.01 * exact:
+            yield site.rewrite("constant", 1, f"{site.it} is only a rounded value.", repr(exact))
+    if kind == "constant" and isinstance(value, int) and value > 1:
+        yield site.rewrite("constant", 3.6, words, repr(value**0.5))
+    if kind == "constant":
+        yield site.rewrite(kind, 6, words, "float('inf')")
+        yield site.rewrite(kind, 6, words, "-float('inf')")
+        for name, fact in site.names.items():
+            sizes = [f"len({name})"] * bool(fact.shape) + [f"{name}.shape[1]"] * (fact.axes > 1)
+            for size in sizes if isinstance(value, int) and value > 1 else ():
+                built_in = f"{site.it} is built in, where a size has to follow from the arguments."
+                yield site.rewrite("built_in", 3.8, built_in, size)
+    if kind != "axis":
+        yield from _built_in(site, ("whole", "number", "symbol"))
+
+
+def _texts(site: Site, value: str) -> Iterator[Edit]:
+    nodes = (node for node in site.code.nodes if isinstance(node, ast.Constant))
+    written = [node.value for node in nodes if isinstance(node.value, str)][:8]
+    variants = [value.lower(), value.upper(), value.title(), value.strip(), f"{value} "]
+    for other in dict.fromkeys([*variants, "", " ", *written]):
+        if other != value and "{}" not in other:
+            words = f"{site.it} is not the text that is needed here."
+            yield site.rewrite("constant", 4.4, words, repr(other))
+    yield from _built_in(site, ("text",))
+
+
+def _is_shape(node: object) -> bool:
+    return isinstance(node, ast.Attribute) and node.attr == "shape"
+
+
+def _sizes(site: Site) -> Iterator[Edit]:
+    match site.node:
+        case (
+            ast.Call(func=ast.Name(id="len"), args=[array])
+            | ast.Attribute(attr="size", value=array)
+            | ast.Subscript(value=ast.Attribute(attr="shape", value=array))
+        ):
+            if site.facts.of(array).axes > 1:
+                for form in ("{}.shape[1]", "{}.shape[0]", "{}.size"):
+                    yield site.rewrite("axis", 2, f"{site.it} is the wrong size.", form, array)
+            for name, fact in site.names.items():
+                if fact.sort == "whole":
+                    yield site.rewrite("name", 5, f"{site.it} is the wrong count here.", name)
+
+
+def _indices(site: Site) -> Iterator[Edit]:
+    array, index = site.node.value, site.node.slice
+    span, words = site.code.span(index), f"{site.it} picks the wrong part."
+    if isinstance(index, ast.Tuple):
+        for item in index.elts:
+            yield site.splice("index", 4.2, words, site.without(index.elts, item), "")
+            if not isinstance(item, ast.Slice):
+                yield site.splice("index", 4.2, words, site.code.span(item), ":")
+    elif site.facts.of(array).axes > 1:
+        words = f"{site.it} takes rows, and not columns."
+        yield site.splice("index", 1.8, words, (span[0], span[0]), ":, ")
+    if isinstance(index, ast.Slice):
+        for bound in filter(None, (index.lower, index.upper, index.step)):
+            yield site.splice("index", 3, words, site.code.span(bound), "")
+        if bool(index.lower) != bool(index.upper):
+            only = site.code.source(index.lower or index.upper)
+            for other in (f":{only}", f"{only}:", only):
+                yield site.splice("index", 3, words, span, other)
+    if isinstance(array, ast.Subscript):
+        yield site.swap(
+            "index", 2.5, "the two indices are the wrong way round.", array.slice, index
+        )
+    if isinstance(site.node.ctx, ast.Load) and not _is_shape(array):
+        words = f"{site.it} takes only a part, where the whole is needed."
+        yield site.rewrite("index", 3.6, words, "{}", array)
+        if site.facts.of(array).sort == "dict":
+            words = f"{site.it} fails for a key that is not there yet."
+            yield site.rewrite("index", 3, words, "{}.get({}, 0)", array, index)
+
+
+def _items(site: Site, items: list[ast.expr]) -> Iterator[Edit]:
+    is_index = isinstance(site.parent, ast.Subscript) and site.parent.slice is site.node
+    for (i, one), (j, other) in itertools.combinations(enumerate(items), 2):
+        words = f"{site.code.quote(one)} and {site.code.quote(other)} are the wrong way round."
+        if is_index:
+            words = f"the indices in {site.code.quote(site.parent)} are the wrong way round."
+        rank = 1.2 + len(items) / 3 + (j - i > 1)
+        yield site.swap("index" if is_index else "order", rank, words, one, other)
+    if not is_index and not called_name(site.parent).startswith(("zeros", "ones", "empty")):
+        for item in items:
+            kept = [other for other in items if other is not item]
+            form = ", ".join(["{}"] * len(kept))
+            form = f"[{form}]" if isinstance(site.node, ast.List) else form
+            words = f"{site.code.quote(item)} does not belong here."
+            yield site.rewrite("extra", 4.8, words, form, *kept, mark=item)
+
+
+def _loops_swapped(site: Site, *loops: ast.comprehension) -> Iterator[Edit]:
+    words = "the two loops are nested the wrong way round."
+    targets = site.swap("order", 2, words, *(loop.target for loop in loops))
+    ranges = site.swap("order", 2, words, *(loop.iter for loop in loops))
+    yield Edit("order", 1.4, words, targets.splices + ranges.splices, ranges.marks)

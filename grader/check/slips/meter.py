@@ -1,0 +1,97 @@
+"""Count the work that edited code does, and stop it by that count and never by a clock.
+
+A unit is meant to be about a microsecond. It depends on the code alone, so the same answer is
+searched equally far on every machine.
+"""
+
+import ast
+import re
+import sys
+from collections.abc import Callable, Sequence
+from types import CodeType, FrameType
+from typing import Any
+
+FILENAME = "<edited answer>"
+POWER = "__power__"
+_LINE = 2
+_LIBRARY_CALL = {"matplotlib": 4000, "sklearn": 2500, "pandas": 300, "sympy": 50, "scipy": 30}
+_MOST_BITS = _MOST_ITEMS = 200_000
+_LINES_BETWEEN_LOOKS = 13  # Prime, so that the looks do not keep falling on one line of a loop.
+_OPEN_ENDED_POWER = re.compile(r"\*\*(?! -?[\d.]{1,3}(?![\d.]| \*\*))")
+
+
+class Exhausted(BaseException):
+    """No `Exception`, so that the student's own handlers let it through."""
+
+
+class Meter:
+    def __init__(self, scopes: Sequence[dict[str, Any]], forbidden: str, most_lines: int) -> None:
+        self._scopes, self._forbidden = set(map(id, scopes)), forbidden
+        self._most_lines = most_lines
+        self.lines = self._fees = 0
+
+    @property
+    def spent(self) -> int:
+        return _LINE * self.lines + self._fees
+
+    def metered(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*args: Any, **kwargs: Any) -> Any:
+            previous = sys.gettrace()
+            sys.settrace(self._on_call)
+            try:
+                return function(*args, **kwargs)
+            finally:
+                sys.settrace(previous)
+
+        return call
+
+    def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
+        if id(frame.f_globals) in self._scopes:
+            return self.on_line
+        if frame.f_back and id(frame.f_back.f_globals) in self._scopes:
+            package = str(frame.f_globals.get("__name__")).partition(".")[0]
+            if package == self._forbidden:
+                raise Exhausted
+            if frame.f_code.co_name != "__init__":
+                self._fees += _LIBRARY_CALL.get(package, 0)
+        return None
+
+    def on_line(self, frame: FrameType, event: str, argument: object) -> Any:
+        self.lines += 1
+        if self.lines > self._most_lines:
+            raise Exhausted
+        # A value that doubles on each pass would fill the memory long before the count ran out.
+        if not self.lines % _LINES_BETWEEN_LOOKS and any(map(_is_huge, frame.f_locals.values())):
+            raise Exhausted
+        return self.on_line
+
+
+def compiled(text: str) -> CodeType:
+    """One power of whole numbers can take hours, and is a single line, so it is looked at first."""
+    if not _OPEN_ENDED_POWER.search(text):
+        return compile(text, FILENAME, "exec", dont_inherit=True)
+    return compile(_GuardPowers().visit(ast.parse(text)), FILENAME, "exec", dont_inherit=True)
+
+
+def power(base: Any, exponent: Any) -> Any:
+    whole = isinstance(base, int) and isinstance(exponent, int)
+    if whole and (base.bit_length() - 1) * exponent > _MOST_BITS:
+        raise Exhausted
+    return base**exponent
+
+
+class _GuardPowers(ast.NodeTransformer):
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if not isinstance(node.op, ast.Pow):
+            return node
+        name = ast.copy_location(ast.Name(POWER, ast.Load()), node)
+        return ast.copy_location(ast.Call(name, [node.left, node.right], []), node)
+
+
+def _is_huge(value: object) -> bool:
+    if type(value) is int:
+        return value.bit_length() > _MOST_BITS
+    if isinstance(value, str | list | tuple):
+        return len(value) > _MOST_ITEMS
+    return type(value).__name__ == "ndarray" and getattr(value, "size", 0) > 10 * _MOST_ITEMS

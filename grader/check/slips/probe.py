@@ -1,0 +1,151 @@
+"""What runs beside the student's code. It is given code and arguments, and no expected value."""
+
+import contextlib
+import copy
+import dataclasses
+import inspect
+import io
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from grader.check.slips import meter
+from grader.check.slips.recorder import Recorder
+from grader.sandbox import plain
+from grader.sandbox.calls import seeded
+from grader.sandbox.probes import Args, Probe, thaw
+
+_COMPILING, _CALLING = 150, 60
+_JUDGING = {"matplotlib": 60_000, "sklearn": 3000, "sympy": 2000}
+_MOST_REPLY_CHARACTERS = 1_000_000
+_FAILED = json.dumps({"ending": "raised"})
+
+
+@dataclasses.dataclass(frozen=True)
+class _OnACopy(Probe):
+    """Runs code in a copy of the notebook's names, so that the notebook is left as it was."""
+
+    name: str
+    judge: str
+    cases: str
+    """This and `judge` are in JSON."""
+    reads: Sequence[str]
+    """The notebook's names that the code reads."""
+    forbidden: str
+    most_lines: int
+
+    def _scope(self, notebook: dict[str, Any]) -> dict[str, Any]:
+        scope = notebook | {meter.POWER: meter.power, "print": _nothing, "display": _nothing}
+        for name in self.reads:
+            if isinstance(notebook.get(name), list | dict | set | np.ndarray):
+                scope[name] = copy.deepcopy(notebook[name])
+        return scope
+
+
+@dataclasses.dataclass(frozen=True)
+class Watching(_OnACopy):
+    """Run the answer as it is on one case, and say what each of its expressions gave."""
+
+    text: str
+
+    def probe(self, function: Callable[..., Any], args: Args) -> str:
+        notebook, judge = _notebook_of(function), thaw(json.loads(self.judge))
+        scope = self._scope(notebook)
+        recorder = Recorder(self.text, scope, notebook, self.most_lines)
+        with _unseen():
+            try:
+                exec(recorder.code, scope)
+                judge.probe(
+                    recorder.metered(scope[self.name]), plain.decode(json.loads(self.cases)[0])
+                )
+            except (Exception, SystemExit, meter.Exhausted) as error:
+                return json.dumps(recorder.report(error))
+        return json.dumps(recorder.report(None))
+
+
+@dataclasses.dataclass(frozen=True)
+class Trying(_OnACopy):
+    """Run edited copies of the answer on some cases, for as long as the allowance lasts."""
+
+    texts: Sequence[str]
+    allowance: int
+
+    def probe(self, function: Callable[..., Any], args: Args) -> dict[str, Any]:
+        """Each distinct report once, and for each text the numbers of its reports."""
+        notebook, judge = _notebook_of(function), thaw(json.loads(self.judge))
+        cases = [plain.decode(case) for case in json.loads(self.cases)]
+        libraries = {module.partition(".")[0] for module in judge.imports()}
+        fee = _CALLING + sum(_JUDGING.get(library, 0) for library in libraries)
+        reports: dict[str, int] = {}
+        rows, spent = [], 0
+        with _unseen():
+            for text in self.texts:
+                if spent >= self.allowance or sum(map(len, reports)) > _MOST_REPLY_CHARACTERS:
+                    break
+                spent += _COMPILING + len(text)
+                try:
+                    code = meter.compiled(text)
+                except (SyntaxError, ValueError):
+                    rows.append([reports.setdefault(_FAILED, len(reports))] * len(cases))
+                    continue
+                row = []
+                for case in cases:
+                    with seeded() if "random" in text else contextlib.nullcontext():
+                        report, work = self._call(code, notebook, judge, case)
+                    spent += fee + work + len(report) // 10
+                    row.append(reports.setdefault(report, len(reports)))
+                rows.append(row)
+        return {"reports": list(reports), "rows": rows, "spent": spent}
+
+    def _call(
+        self, code: CodeType, notebook: dict[str, Any], judge: Probe, case: Args
+    ) -> tuple[str, int]:
+        scope = self._scope(notebook)
+        counter = meter.Meter([scope, notebook], self.forbidden, self.most_lines)
+        args = [a.copy() if isinstance(a, np.ndarray) else copy.deepcopy(a) for a in case]
+        try:
+            exec(code, scope)
+            value = judge.probe(counter.metered(scope[self.name]), args)
+            # A generator does its work only now.
+            lazy = inspect.isgenerator(value)
+            encode = counter.metered(plain.encode) if lazy else plain.encode
+            report = {"ending": "returned", "value": encode(value, judge.keeps_containers)}
+            report["overwritten"] = any(
+                (now.shape, now.tobytes()) != (before.shape, before.tobytes())
+                for now, before in zip(args, case, strict=True)
+                if isinstance(before, np.ndarray)
+            )
+            text = json.dumps(report)
+        except (Exception, SystemExit, meter.Exhausted) as error:
+            text = json.dumps({"ending": "raised", "error_type": type(error).__name__})
+        return text if len(text) <= plain.MAX_TEXT else _FAILED, counter.spent
+
+
+def _notebook_of(function: Any) -> dict[str, Any]:
+    return getattr(inspect.unwrap(function), "__globals__", None) or vars(sys.modules["__main__"])
+
+
+def _nothing(*args: object, **kwargs: object) -> None:
+    pass
+
+
+@contextlib.contextmanager
+def _unseen() -> Iterator[None]:
+    """What edited code prints or draws would give the edit away, in a running notebook."""
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    figures = set(pyplot.get_fignums()) if pyplot else set()
+    with contextlib.ExitStack() as stack:
+        if capture := sys.modules.get("IPython.utils.capture"):
+            stack.enter_context(capture.capture_output())
+        stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
+        stack.enter_context(contextlib.redirect_stderr(io.StringIO()))
+        try:
+            yield
+        finally:
+            if pyplot:
+                for number in set(pyplot.get_fignums()) - figures:
+                    pyplot.close(number)

@@ -1,0 +1,92 @@
+"""Gather an answer's code, with its helpers, from a saved notebook or a running one."""
+
+import functools
+import inspect
+import linecache
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from grader.check.handout import Handout
+from grader.common.listing import CodeLine
+from grader.sandbox.program import Program
+from grader.sandbox.statements import Statement, split_cell
+
+_MOST_LISTED_LINES = 400
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One top-level statement."""
+
+    cell: int
+    line: int
+    source: str
+
+
+@dataclass(frozen=True)
+class Place:
+    row: int
+    """Counted from 0 through all the pieces."""
+    start: int
+    end: int
+
+
+def saved_pieces(program: Program, name: str) -> list[Piece]:
+    if fault := program.syntax_fault(name):
+        return [Piece(fault[0], fault[1].first_line, fault[1].source)]
+    return [Piece(cell, s.line, s.source) for cell, s in program.statements_of(name)]
+
+
+def running_pieces(names: dict[str, Any], name: str, handout: Handout) -> list[Piece]:
+    """From the cells as they were run, which IPython keeps for its tracebacks."""
+    cells: dict[str, int] = {}
+    found: dict[tuple[int, int], Statement] = {}
+    pending, seen = [(name, "")], set(handout.stubs) - {name}
+    while pending:
+        wanted, filename = pending.pop()
+        if wanted in seen or wanted not in names:
+            continue
+        seen.add(wanted)
+        function = inspect.unwrap(names[wanted]) if callable(names[wanted]) else None
+        if function and getattr(function, "__globals__", None) is names:
+            filename, line = function.__code__.co_filename, function.__code__.co_firstlineno
+            statements = [s for s in _statements(filename) if s.line == line]
+        else:  # A constant, if the cell that reads it sets it to what it now is.
+            written = f"{wanted} = {names[wanted]!r}" if type(names[wanted]) in (int, float) else ""
+            shapes = {s.shape for s in split_cell(written)[0]}
+            statements = [s for s in _statements(filename) if s.shape in shapes]
+        for statement in statements:
+            if wanted in statement.binds and statement.shape not in _given_shapes(handout):
+                found[cells.setdefault(filename, -len(cells)), statement.line] = statement
+                pending += [(read, filename) for read in sorted(statement.reads)]
+    ordered = sorted(found.items(), key=lambda item: (name in item[1].binds, item[0]))
+    return [Piece(cell, line, statement.source) for (cell, line), statement in ordered]
+
+
+def listing(pieces: Sequence[Piece], places: Iterable[Place] = ()) -> tuple[CodeLine, ...]:
+    marks: dict[int, list[tuple[int, int]]] = {}
+    for place in sorted(places, key=lambda place: (place.row, place.start)):
+        spans = marks.setdefault(place.row, [])
+        if spans and place.start <= spans[-1][1]:
+            spans[-1] = spans[-1][0], max(spans[-1][1], place.end)
+        else:
+            spans.append((place.start, place.end))
+    lines = [
+        (piece.cell, number, text)
+        for piece in pieces
+        for number, text in enumerate(piece.source.split("\n"), piece.line)
+    ]
+    if len(lines) > _MOST_LISTED_LINES:
+        return ()
+    return tuple(CodeLine(*line, tuple(marks.get(row, ()))) for row, line in enumerate(lines))
+
+
+def _statements(filename: str) -> Sequence[Statement]:
+    return split_cell("".join(linecache.getlines(filename)))[0]
+
+
+@functools.cache
+def _given_shapes(handout: Handout) -> frozenset[str]:
+    cells = (*handout.setup, *handout.demos)
+    return frozenset(statement.shape for cell in cells for statement in split_cell(cell)[0])
