@@ -14,6 +14,7 @@ from grader.common.errors import UserError
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.grading.student import UNDER_EXAMINATION, StudentWork
+from grader.sandbox.session import OutOfTime
 
 _ARGUMENTS = [
     *("-c", os.devnull, "-p", "grader.grading.plugin"),
@@ -140,4 +141,6 @@ def _after_plain_test(
 
 
 def _fault(error: BaseException) -> str:
+    if isinstance(error, OutOfTime):
+        return str(error)
     return f"The grader could not judge this answer: {type(error).__name__}: {error}"

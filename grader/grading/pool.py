@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,7 @@ from grader.records.results import Result
 from grader.sandbox.launcher import ONE_THREAD
 
 _JOBS_AHEAD = 4
+_MOST_WORKERS_ON_WINDOWS = 61  # ProcessPoolExecutor refuses more.
 
 
 def run_locally(jobs: Iterable[Job], workers: int) -> Iterator[Result]:
@@ -34,6 +36,8 @@ def run_locally(jobs: Iterable[Job], workers: int) -> Iterator[Result]:
 def _until_broken(jobs: Iterator[Job], workers: int, lost: list[Job]) -> Iterator[Result]:
     scratch = tempfile.mkdtemp(prefix="ksvm-")
     context = multiprocessing.get_context("spawn")
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_WORKERS_ON_WINDOWS)
     pool = ProcessPoolExecutor(workers, context, _prepare_worker, (scratch,))
     running: dict[Future[Result], Job] = {}
 

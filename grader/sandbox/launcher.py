@@ -18,11 +18,12 @@ from grader.sandbox.limits import Limits
 from grader.sandbox.modules import weight
 from grader.sandbox.process import Process, SandboxFault
 
-_PASSED_ON = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_PASSED_ON = ("SYSTEMROOT", "WINDIR", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 _BOOT = (
+    "import gc; gc.disable(); "  # Imports make no garbage. The worker turns it on again.
     "import json, sys; settings = json.loads(sys.argv.pop()); sys.path[:] = settings['path']; "
     "from grader.sandbox.inside import entry; getattr(entry, settings['entry'])(settings)"
 )
@@ -34,7 +35,7 @@ class Launcher:
     def __init__(self, secrets: Iterable[Path] = ()) -> None:
         options = os.environ.get("KSVM_SANDBOX", "")
         self.forks = sys.platform == "linux" and "fresh" not in options
-        self._folder = Path(tempfile.mkdtemp(prefix="ksvm-"))
+        self._folder = Path(tempfile.mkdtemp(prefix="ksvm-")).resolve()
         package = Path(__file__).resolve().parents[1]
         hidden = [str(path.resolve()) for path in (package, self._folder, *secrets)]
         importable = [os.path.realpath(folder) for folder in sys.path if folder]
@@ -110,11 +111,19 @@ class Launcher:
 
     def _spawn(self, request: dict[str, Any], channel: socket.socket) -> tuple[int, Any]:
         if sys.platform == "win32":
+            from grader.sandbox.windows import tie_to_this_process
+
             process = self._interpreter("fresh", request, subprocess.PIPE)
             with process.stdin as pipe:
+                end = tie_to_this_process(process.pid)
                 pipe.write(channel.share(process.pid))
-        else:
-            process = self._interpreter("fresh", request, channel.fileno())
+
+            def reap() -> int:
+                end()
+                return process.wait()
+
+            return process.pid, reap
+        process = self._interpreter("fresh", request, channel.fileno())
         return process.pid, process.wait
 
     def _interpreter(self, entry: str, request: dict[str, Any], stdin: int) -> Any:
@@ -143,5 +152,7 @@ class Launcher:
                 stderr=log,
                 cwd=self._folder,
                 env=environment,
+                # Either way, Ctrl-C reaches the grader alone, and is not taken for a crash.
                 start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )

@@ -50,6 +50,7 @@ class Process:
             raise SandboxFault("no greeting") from error
         self._channel.settimeout(_POLL_SECONDS)
         self._watch.confined = not self.protections_off
+        self._watch.begin()
 
     def put(self, files: Mapping[str, bytes]) -> None:
         """Place files in the worker's folder, before any student code has run there."""
@@ -108,14 +109,14 @@ class Process:
         if self._closed:
             return
         self._closed = True
-        # Where the system does not keep processes in their group, they have to be looked for.
-        strays = self._watch.members() if self.protections_off else []
-        if sys.platform != "win32":
+        if sys.platform != "win32":  # There, reaping ends them.
+            # Where the system does not keep processes in their group, they have to be looked for.
+            strays = self._watch.members() if self.protections_off else []
             with contextlib.suppress(OSError):
                 os.killpg(self._pid, signal.SIGKILL)
-        for stray in strays:
-            with contextlib.suppress(Exception):
-                stray.kill()
+            for stray in strays:
+                with contextlib.suppress(Exception):
+                    stray.kill()
         self._channel.close()
         self.exit_code = self._reap()
         shutil.rmtree(self._scratch, ignore_errors=True)

@@ -1,7 +1,9 @@
 """A loaded notebook whose answers can be called, whatever its code does."""
 
+import contextlib
 import json
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from grader.common.errors import NotPlain
@@ -18,8 +20,13 @@ from grader.sandbox.watch import Stopped
 _STOPS_BEFORE_SCRATCH_IS_DROPPED = 3
 _STOPS_BEFORE_DEFINITIONS_ONLY = 6
 _MOST_STOPS = 12
-_STARTUP_SECONDS = 5  # A fresh interpreter's imports are on its clock too.
 _LOAD_TIMEOUTS = 10  # The whole notebook may take this many times one statement's limit.
+_SHARE_BEFORE_SCRATCH_IS_DROPPED = 0.25  # Of the total time, so that reloads cannot use it up.
+_NO_MORE = b'{"examine": null, "more": false}'
+
+
+class OutOfTime(SandboxFault):
+    """The submission's total time is spent. Its answers may only be slow, so this is no 0."""
 
 
 class Session:
@@ -39,13 +46,15 @@ class Session:
     ) -> None:
         self._launcher, self._program, self._limits = launcher, program, limits
         self._master, self._stand_ins = master, stand_ins
-        self._modules = preloadable(program.modules | (master.modules if master else set()))
-        self._modules += modules
+        self._modules = list(modules)
         self._process: Process | None = None
         self._stopped: dict[int, str] = {}
         self._errors: dict[int, str] = {}
         self._stops = 0
         self._finish = True
+        self._seconds_spent = Counter[str]()
+        self._purpose = "marking"
+        self._unfinished = False
         self.protections_off: list[str] = []
 
     def __enter__(self) -> Self:
@@ -57,7 +66,41 @@ class Session:
     def close(self) -> None:
         if self._process:
             self._process.close()
-            self._process = None
+            self._process, self._unfinished = None, False
+
+    def with_master(self, master: Program, stand_ins: Sequence[str]) -> "Session":
+        """Another session of this submission, within the same total time."""
+        # One at a time, so that the two cannot talk. Without forks a worker is too dear to throw
+        # away, and nothing keeps it from the masters anyway.
+        if self._launcher.forks:
+            self.close()
+        program = self._program
+        other = Session(self._launcher, program, self._modules, self._limits, master, stand_ins)
+        other._seconds_spent = self._seconds_spent
+        other._stopped = {
+            i: why for i, why in self._stopped.items() if not program.steps[i].matters
+        }
+        return other
+
+    @contextlib.contextmanager
+    def searching(self) -> Iterator[None]:
+        """Requests made within share one copy of the notebook, and have a total time of their own.
+
+        When that is spent, they end as timeouts.
+        """
+        self._purpose = "searching"
+        try:
+            yield
+        finally:
+            self._purpose = "marking"
+            if self._process and self._unfinished:
+                self._unfinished = False
+                self._keep_if_reusable(self._process, _NO_MORE)
+
+    @property
+    def load_errors(self) -> list[tuple[Step, str]]:
+        """The statements that raised and that an answer depends on."""
+        return [(self._program.steps[index], why) for index, why in self._errors.items()]
 
     @property
     def repairs(self) -> list[str]:
@@ -78,18 +121,19 @@ class Session:
         return notes[:30]
 
     def run(self, request: Request) -> list[Outcome]:
-        """Call the answer with each set of arguments, starting from the loaded notebook."""
+        """Call the answer with each set of arguments, starting from the loaded notebook.
+
+        Raises `OutOfTime`, or another `SandboxFault`.
+        """
         if fault := self._program.syntax_fault(request.name):
             return [Outcome("undefinable", message=f"In cell {fault[0]}: {fault[1].message}")]
-        process = self._loaded()
         try:
-            process.send(request.line)
-        except Stopped as stop:
+            outcomes = self._outcomes(request)
+        except OutOfTime as fault:
             self.close()
-            return [Outcome("crashed", message=str(stop))]
-        outcomes = until_stopped(_next_outcome(process) for _ in request.calls)
-        if not self._is_reusable(process, outcomes[-1]):
-            self.close()
+            if self._purpose == "marking":
+                raise
+            return [Outcome("timeout", message=str(fault))]
         if outcomes[0].ending == "missing":
             if why := self._why_undefined(request.name):
                 return [Outcome("undefinable", message=why)]
@@ -97,13 +141,56 @@ class Session:
                 return [Outcome("missing", message="No function of this name is defined.")]
         return outcomes
 
-    def _is_reusable(self, process: Process, last: Outcome) -> bool:
-        if not self._launcher.forks or last.ending in ("timeout", "crashed"):
-            return False
+    def _outcomes(self, request: Request) -> list[Outcome]:
+        process = self._loaded()
+        self._unfinished = more = self._purpose == "searching"
+
+        def each() -> Iterator[Outcome]:
+            for _ in request.calls:
+                self._require_time()
+                with self._on_the_clock(process):
+                    outcome = _next_outcome(process)
+                yield outcome
+
         try:
-            return process.receive() == {"exit": 0} and not process.has_children
-        except Stopped:
-            return False
+            process.send(b'{"examine": %s, "more": %d}' % (request.line, more))
+        except Stopped as stop:
+            self.close()
+            return [Outcome("crashed", message=str(stop))]
+        outcomes = until_stopped(each())
+        if outcomes[-1].ending in ("timeout", "crashed"):
+            self.close()
+        elif not more:
+            self._keep_if_reusable(process)
+        return outcomes
+
+    def _keep_if_reusable(self, process: Process, last_words: bytes = b"") -> None:
+        with contextlib.suppress(Stopped), self._on_the_clock(process):
+            if last_words:
+                process.send(last_words)
+            if process.receive().get("reusable") is True and not process.has_children:
+                return
+        self.close()
+
+    @contextlib.contextmanager
+    def _on_the_clock(self, process: Process) -> Iterator[None]:
+        before = process.seconds_used
+        try:
+            yield
+        finally:
+            self._seconds_spent[self._purpose] += process.seconds_used - before
+
+    @property
+    def _share_of_time_spent(self) -> float:
+        return self._seconds_spent[self._purpose] / self._limits.total_seconds
+
+    def _require_time(self) -> None:
+        if self._share_of_time_spent >= 1:
+            raise OutOfTime(
+                f"The notebook used up its {self._limits.total_seconds:g} seconds before this "
+                "answer was done. Raise total_timeout under [limits] in course.toml and grade "
+                "again, or enter a score by hand."
+            )
 
     def _why_undefined(self, name: str) -> str:
         for index, why in (self._errors | self._stopped).items():
@@ -117,11 +204,18 @@ class Session:
                 raise SandboxFault(
                     f"the notebook hung or crashed {_MOST_STOPS} times while loading"
                 )
-            self._process = self._launcher.start(self._modules, self._limits)
+            self._require_time()
+            if self._share_of_time_spent > _SHARE_BEFORE_SCRATCH_IS_DROPPED:
+                self._stops = max(self._stops, _STOPS_BEFORE_SCRATCH_IS_DROPPED)
+            imported = self._program.modules | (self._master.modules if self._master else set())
+            self._process = self._launcher.start(
+                preloadable(imported) + self._modules, self._limits
+            )
             self.protections_off = self._process.protections_off
             self._process.put(self._program.files)
-            if not self._load(self._process):
-                self.close()
+            with self._on_the_clock(self._process):
+                if not self._load(self._process):
+                    self.close()
         return self._process
 
     def _load(self, process: Process) -> bool:
@@ -130,9 +224,11 @@ class Session:
         request = {
             "master_steps": _encoded(self._master, self._master.steps) if self._master else [],
             "stand_ins": self._stand_ins,
+            "exercises": self._program.exercises,
             "steps": _encoded(self._program, [step for _, step in chosen]),
             "finish": self._finish,
         }
+        most_seconds = min(self._limits.timeout * _LOAD_TIMEOUTS, self._limits.total_seconds / 2)
         index, step = chosen[0]
         try:
             process.send(json.dumps(request).encode())
@@ -142,7 +238,7 @@ class Session:
                     raise SandboxFault(f"the course's own set-up failed ({error})")
                 if error and step.matters:
                     self._errors[index] = error
-                if process.seconds_used > self._limits.timeout * _LOAD_TIMEOUTS + _STARTUP_SECONDS:
+                if process.seconds_used > most_seconds:
                     self._stops += _STOPS_BEFORE_SCRATCH_IS_DROPPED
                     return False
         except Stopped as stop:

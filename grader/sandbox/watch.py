@@ -8,6 +8,7 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
+from grader.sandbox import usage
 from grader.sandbox.limits import Limits
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _MAX_FILES = 1000
 _MAX_FOLDER_DEPTH = 16
+_LOOKS_PER_MAP = 8  # A process's memory map is slow to read.
 # Only Linux tells a process that waits for a core from one that sleeps. Elsewhere, and as a last
 # resort, an answer is given this many times its limit on the wall clock.
 _WALL_CLOCK_FACTOR = 100 if sys.platform == "linux" else 5
@@ -43,9 +45,19 @@ class Watch:
         self._pid, self._scratch, self._limits = pid, scratch, limits
         self._started = self._inspected = time.monotonic()
         self._cpu = self._allowed = 0.0
+        self._looks = 0
+        self._unmeasured: set[usage.Inode] = set()
         self.confined = False
         self.charged = 0.0
-        """Seconds used since the worker began, as of the last inspection."""
+        """Seconds used since the worker was ready, as of the last inspection."""
+
+    def begin(self) -> None:
+        """What the worker has used so far, on its imports, is not the student's."""
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            self._cpu = sum(psutil.Process(self._pid).cpu_times()[:4])
+        self._inspected = time.monotonic()
 
     def restart_clock(self) -> None:
         self._started = time.monotonic()
@@ -74,19 +86,21 @@ class Watch:
     def inspect(self) -> None:
         import psutil
 
-        limits, cpu, memory, states = self._limits, 0.0, [], set()
+        cpu, resident, living, states = 0.0, 0, [], set()
         for process in self.members():
             with contextlib.suppress(psutil.Error), process.oneshot():
                 cpu += sum(process.cpu_times()[:4])
                 if (state := process.status()) != psutil.STATUS_ZOMBIE:
                     states.add(state)
-                    memory.append(process.memory_info().rss)
-        if len(memory) > limits.processes:
-            raise Stopped(f"It started more than {limits.processes} processes.")
-        # Forks share the smallest one's pages, which therefore count once.
-        if memory and sum(memory) - min(memory) * (len(memory) - 1) > limits.memory_mb << 20:
-            raise Stopped(f"It ran out of memory: the limit is {limits.memory_mb} MB.")
-        self.inspect_files()
+                    living.append(process)
+                    resident += process.memory_info().rss
+        if len(living) > self._limits.processes:
+            raise Stopped(f"It started more than {self._limits.processes} processes.")
+        # Shares of a page move when a fork ends, so it takes two measurements to be sure.
+        most = self._limits.memory_mb << 20
+        if resident > most and all(usage.memory_held(living) > most for _ in range(2)):
+            raise Stopped(f"It ran out of memory: the limit is {self._limits.memory_mb} MB.")
+        self.inspect_files(self._unlinked_bytes([process.pid for process in living]))
         self._charge(cpu, busy=bool(states & {psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP}))
 
     def _charge(self, cpu: float, busy: bool) -> None:
@@ -100,17 +114,26 @@ class Watch:
         if self.charged > self._allowed or now - self._started > timeout * _WALL_CLOCK_FACTOR:
             raise Stopped(f"It was still running after {timeout:g} seconds.", timed_out=True)
 
-    def inspect_files(self) -> None:
-        size, count, folders = 0, 0, [(self._scratch, 0)]
-        while folders:
-            folder, depth = folders.pop()
-            with contextlib.suppress(OSError), os.scandir(folder) as entries:
-                for entry in entries:
-                    size += entry.stat(follow_symlinks=False).st_size
-                    count += 1
-                    if entry.is_dir(follow_symlinks=False):
-                        folders.append((entry.path, depth + 1))
-                    if count > _MAX_FILES or depth > _MAX_FOLDER_DEPTH:
-                        raise Stopped("It wrote too many files or folders.")
-        if size >= self._limits.file_mb << 20:
+    def _unlinked_bytes(self, pids: list[int]) -> int:
+        sizes = {inode: n for pid in pids for inode, n in usage.unlinked_files(pid).items()}
+        self._looks += 1
+        if self._looks % _LOOKS_PER_MAP == 0:
+            # Python keeps a mapped file open. One that is not has no size to read, so it counts
+            # as too large, if it is still there at the next look.
+            mapped = set().union(*(usage.unlinked_mappings(pid, self._scratch) for pid in pids))
+            earlier, self._unmeasured = self._unmeasured, mapped - sizes.keys()
+            if earlier & self._unmeasured:
+                return self._limits.file_mb << 20
+        return sum(sizes.values())
+
+    def inspect_files(self, unlinked_bytes: int = 0) -> None:
+        total = unlinked_bytes
+        try:
+            for count, (size, depth) in enumerate(usage.files_under(self._scratch), 1):
+                total += size
+                if count > _MAX_FILES or depth > _MAX_FOLDER_DEPTH:
+                    raise Stopped("It wrote too many files or folders.")
+        except PermissionError:
+            raise Stopped("It made a folder that cannot be read.") from None
+        if total >= self._limits.file_mb << 20:
             raise Stopped(f"It wrote more than {self._limits.file_mb} MB of files.")

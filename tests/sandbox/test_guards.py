@@ -12,35 +12,11 @@ import time
 import psutil
 import pytest
 
-from grader.check.handout import handouts
-from grader.common.notebook import Cell
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.limits import Limits
-from grader.sandbox.probes import Probe, Request
-from grader.sandbox.program import Program
-from grader.sandbox.session import Session
 from tests.sandbox.confinement import needs_confinement
+from tests.sandbox.sessions import attempt
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the guards are Linux's")
-
-
-@pytest.fixture(scope="module")
-def launchers():
-    with pytest.MonkeyPatch.context() as patch:
-        made = {}
-        for mode in ("fork", "fresh", "unconfined"):
-            patch.setenv("KSVM_SANDBOX", mode)
-            made[mode] = Launcher()
-    yield made
-    for launcher in made.values():
-        launcher.close()
-
-
-def attempt(launcher, *body, above="", **limits):
-    source = "import os, socket, subprocess, sys, time\ndef linear_gram():\n  " + "\n  ".join(body)
-    program = Program((Cell(True, above), Cell(True, source)), handouts()["02_gram_matrices"].given)
-    with Session(launcher, program, [], Limits(**limits)) as session:
-        return session.run(Request("linear_gram", Probe(), [[]]))[0]
 
 
 @pytest.fixture
@@ -51,9 +27,11 @@ def targets(tmp_path_factory):
         socket.create_server(("127.0.0.1", 0)) as tcp,
         socket.socket(type=socket.SOCK_DGRAM) as udp,
         socket.create_server(str(folder / "s"), family=socket.AF_UNIX),
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as datagrams,
         subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander,
     ):
         udp.bind(("127.0.0.1", 0))
+        datagrams.bind(str(folder / "d"))
         addresses = {"tcp": tcp.getsockname(), "udp": udp.getsockname()}
         yield addresses | {"folder": folder, "pid": bystander.pid}
 
@@ -71,6 +49,9 @@ ACTS = {
     "tcp": "socket.create_connection({tcp}).close()",
     "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp})",
     "unix socket": "socket.socket(socket.AF_UNIX).connect('{folder}/s')",
+    "datagram pair": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{folder}/d')",
+    "raw pair": "socket.socketpair(type=socket.SOCK_RAW)[0].sendto(b'x', '{folder}/d')",
+    "park a file in a message": "a, b = socket.socketpair(); socket.send_fds(a, [b'x'], [1])",
     "signal": "os.kill({pid}, 15)",
     "program": "subprocess.run(['/bin/true'], check=True)",
     "leave the group": "os.setsid()",
@@ -116,6 +97,43 @@ def test_the_scratch_folder_is_writable_and_then_gone(launchers):
 )
 def test_limits(launchers, body, limits, words):
     assert words in attempt(launchers["fork"], *body, **limits).message
+
+
+HOLD = "kept.append(tempfile.TemporaryFile(buffering=0)); kept[-1].write(bytes(3 << 20))"
+MAP_AND_CLOSE = [
+    "import ctypes, tempfile",
+    "with tempfile.TemporaryFile(buffering=0) as file:",
+    "  file.write(b'x')",
+    "  ctypes.CDLL(None).mmap(None, ctypes.c_size_t(1), 1, 1, file.fileno(), ctypes.c_long(0))",
+]
+
+
+@pytest.mark.parametrize("mode", ["fork", "fresh"])
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (["os.fork(), os.fork()", "kept = b'x' * (90 << 20)"], "out of memory"),
+        (["import tempfile", "kept = []", f"for _ in range(3): {HOLD}"], "4 MB of files"),
+        (MAP_AND_CLOSE, "4 MB of files"),
+    ],
+)
+def test_what_is_held_out_of_sight_counts(launchers, mode, body, words):
+    limits = {"memory_mb": 200, "file_mb": 4, "timeout": 20}
+    assert words in attempt(launchers[mode], *body, "time.sleep(30)", **limits).message
+
+
+@pytest.mark.parametrize("mode", ["fork", "fresh"])
+def test_what_forks_share_counts_once(launchers, mode):
+    outcome = attempt(
+        launchers[mode],
+        "import tempfile",
+        f"kept = [b'x' * (100 << 20)]; {HOLD}",
+        "for _ in range(5): os.fork() or time.sleep(30)",
+        "time.sleep(0.3)",
+        memory_mb=200,
+        file_mb=4,
+    )
+    assert outcome.ending == "returned", outcome
 
 
 def test_many_slow_statements_cannot_hold_up_a_run(launchers):

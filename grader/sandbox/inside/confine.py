@@ -3,13 +3,16 @@
 import ctypes
 import errno
 import os
+import socket
 import sys
 from typing import Any
 
 from grader.sandbox.protections import ALL, FILES, METADATA, NETWORK, PROGRAMS, SIGNALS
 
 _DENIED_CALLS = [
-    *("socket", "io_uring_setup", "execve", "execveat"),
+    *("socket", "bind", "connect", "io_uring_setup", "execve", "execveat"),
+    # Holding disk space where the grader cannot see it: in a message, or past a file's end.
+    *("sendmsg", "sendmmsg", "fallocate"),
     # Leaving the process group, or leaving something behind in the kernel.
     *("setsid", "setpgid", "unshare", "setns", "shmget", "shmat", "msgget", "semget", "mq_open"),
     *("memfd_create", "add_key", "keyctl"),
@@ -24,6 +27,8 @@ _DENIED_CALLS = [
 ]
 _SIGNAL_CALLS = ["kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"]
 _SIGNAL_CALLS += ["pidfd_send_signal"]
+_SOCKET_KIND_MASK = 0xF
+_PR_SET_DUMPABLE = 4
 _CAPABILITY_VERSION_3 = 0x20080522
 _CAP_DAC_READ_SEARCH = 1 << 2
 
@@ -74,6 +79,14 @@ def _system_call_filter(deny_signals: bool) -> Any:
     for call in _DENIED_CALLS + (_SIGNAL_CALLS if deny_signals else []):
         rules.add_rule(deny, call)
     rules.add_rule(deny, "prlimit64", pyseccomp.Arg(0, pyseccomp.NE, 0))
+    # asyncio needs a pair of Unix streams. A datagram socket could be aimed at any address.
+    rules.add_rule(deny, "socketpair", pyseccomp.Arg(0, pyseccomp.NE, socket.AF_UNIX))
+    for kind in set(range(_SOCKET_KIND_MASK + 1)) - {socket.SOCK_STREAM}:
+        is_kind = pyseccomp.Arg(1, pyseccomp.MASKED_EQ, _SOCKET_KIND_MASK, kind)
+        rules.add_rule(deny, "socketpair", is_kind)
+    # That would hide the process's memory and open files from the grader.
+    is_hiding = pyseccomp.Arg(0, pyseccomp.MASKED_EQ, 0xFFFFFFFF, _PR_SET_DUMPABLE)
+    rules.add_rule(deny, "prctl", is_hiding)
     return rules
 
 

@@ -13,6 +13,7 @@ import time
 import traceback
 from typing import Any
 
+from grader.sandbox.inside import serial
 from grader.sandbox.inside.confine import Confinement
 from grader.sandbox.inside.libraries import preload, rehearse
 from grader.sandbox.inside.worker import Worker, enter
@@ -22,6 +23,7 @@ def warm(settings: dict[str, Any]) -> None:
     """Fork a worker for each request. This process sees no student code and runs none."""
     control = socket.socket(fileno=os.dup(0))
     confinement = Confinement(settings)
+    serial.install()
     workers: set[int] = set()
     try:
         while (received := socket.recv_fds(control, 65536, 1))[0]:
@@ -60,16 +62,17 @@ def fresh(settings: dict[str, Any]) -> None:
     else:
         channel = socket.socket(fileno=os.dup(0))
     channel.setblocking(True)
+    serial.install()
     preload(settings["modules"])
+    gc.freeze()
     confinement = Confinement(settings)
     enter(settings, confinement)
-    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
+    if sys.platform != "win32":  # There, the launcher sees to it.
+        threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
     Worker(channel, can_fork=False).serve(confinement.off)
 
 
 def _end_with_parent(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.5)
-    with contextlib.suppress(OSError):
-        os.killpg(0, signal.SIGKILL)
-    os._exit(1)
+    os.killpg(0, signal.SIGKILL)

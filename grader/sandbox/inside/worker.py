@@ -1,6 +1,9 @@
 """The process that runs one submission. Each request and reply is a line of JSON."""
 
+import gc
+import itertools
 import json
+import math
 import os
 import socket
 import sys
@@ -12,6 +15,8 @@ from grader.sandbox import calls, probes
 from grader.sandbox.inside.confine import Confinement
 from grader.sandbox.inside.libraries import RefuseTheCourse
 from grader.sandbox.inside.namespace import Namespace, execute
+from grader.sandbox.inside.state import Snapshot
+from grader.sandbox.limits import Limits
 from grader.sandbox.modules import INSIDE
 
 _MAX_OPEN_FILES = 256
@@ -23,11 +28,12 @@ def enter(start: dict[str, Any], confinement: Confinement) -> None:
     os.chdir(scratch)
     os.environ.update({"HOME": scratch, "TMPDIR": scratch, INSIDE: "1"})
     tempfile.tempdir = scratch
-    sys.path.append(scratch)
+    sys.path.insert(0, scratch)
     sys.meta_path.insert(0, RefuseTheCourse)
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
-    _set_limits(start["limits"])
+    gc.enable()
+    _set_limits(Limits(**start["limits"]))
     confinement.apply(scratch)
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
@@ -35,7 +41,7 @@ def enter(start: dict[str, Any], confinement: Confinement) -> None:
     os.close(nowhere)
 
 
-def _set_limits(limits: dict[str, Any]) -> None:
+def _set_limits(limits: Limits) -> None:
     """What the kernel can enforce. The grader watches from outside as well."""
     if sys.platform == "win32":
         return
@@ -43,13 +49,15 @@ def _set_limits(limits: dict[str, Any]) -> None:
 
     wanted = {
         resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_FSIZE: limits["file_mb"] << 20,
+        resource.RLIMIT_FSIZE: limits.file_mb << 20,
         resource.RLIMIT_NOFILE: _MAX_OPEN_FILES,
+        # Far past the grader's limits: for a worker stuck in compiled code after the grader died.
+        resource.RLIMIT_CPU: math.ceil(min(3 * (limits.total_seconds + limits.timeout) + 60, 1e9)),
     }
     if sys.platform == "linux":
         with open("/proc/self/statm", "rb") as sizes:
             mapped = int(sizes.read().split()[0]) * resource.getpagesize()
-        wanted[resource.RLIMIT_AS] = mapped + (limits["memory_mb"] << 20)
+        wanted[resource.RLIMIT_AS] = mapped + (limits.memory_mb << 20)
     for kind, value in wanted.items():
         if (ceiling := resource.getrlimit(kind)[1]) != resource.RLIM_INFINITY:
             value = min(value, ceiling)
@@ -62,22 +70,30 @@ class Worker:
         self._namespace = Namespace()
         self._pid, self._forked = os.getpid(), False
         # Bound now, since student code may rebind what modules hold.
-        self._dumps, self._loads = json.JSONEncoder().encode, json.JSONDecoder().decode
+        self._dumps, loads = json.JSONEncoder().encode, json.JSONDecoder().decode
+        self._requests = map(loads, map(bytes.decode, channel.makefile("rb")))
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_parent=lambda: setattr(self, "_forked", True))
 
     def serve(self, protections_off: list[str]) -> NoReturn:
         try:
             self._reply({"protections_off": protections_off})
-            for line in self._channel.makefile("rb"):
-                request = self._loads(line.decode())
-                (self._load if "steps" in request else self._examine)(request)
+            notebook = next(self._requests)
+            self._load(notebook)
+            if self._can_fork:
+                for request in self._requests:
+                    self._examine_in_a_copy(request)
+            else:
+                loaded = Snapshot(self._namespace.names, notebook["exercises"])
+                for request in self._requests:
+                    self._examine(request)
+                    self._reply({"reusable": loaded.still_holds()})
         finally:
             os._exit(0)
 
     def _load(self, request: dict[str, Any]) -> None:
         with calls.seeded():
-            private: dict[str, Any] = {}
+            private: dict[str, Any] = {"__name__": "__main__"}
             for step in request["master_steps"]:
                 execute(step, private)
             self._namespace.stand_ins = {name: private[name] for name in request["stand_ins"]}
@@ -87,26 +103,28 @@ class Worker:
                 self._namespace.finish()
         self._reply({"error": ""})
 
-    def _examine(self, request: dict[str, Any]) -> None:
-        """Make one exercise's calls, in a copy of this process where that is possible."""
-        if not self._can_fork:
-            self._make_calls(request)
-        elif child := os.fork():
-            status = os.waitpid(child, 0)[1]
+    def _examine_in_a_copy(self, request: dict[str, Any]) -> None:
+        if child := os.fork():
+            code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
             self._forked = False
-            self._reply({"exit": os.waitstatus_to_exitcode(status)})
+            self._reply({"exit": code, "reusable": code == 0})
         else:
             try:
                 self._pid, self._forked = os.getpid(), False
-                self._make_calls(request)
+                self._examine(request)
             finally:
                 os._exit(0)
 
-    def _make_calls(self, request: dict[str, Any]) -> None:
-        function = self._namespace.names.get(request["name"])
-        probe = probes.thaw(request["probe"])
-        for args in request["calls"]:
-            self._reply(calls.call(function, probe, args, request["forbidden"]))
+    def _examine(self, first: dict[str, Any]) -> None:
+        """Make one request's calls, and those of the next for as long as `more` is set."""
+        for request in itertools.chain([first], self._requests):
+            if wanted := request["examine"]:
+                function = self._namespace.names.get(wanted["name"])
+                probe = probes.thaw(wanted["probe"])
+                for args in wanted["calls"]:
+                    self._reply(calls.call(function, probe, args, wanted["forbidden"]))
+            if not request["more"]:
+                return
 
     def _reply(self, message: dict[str, Any]) -> None:
         if os.getpid() != self._pid:  # Student code forked, and both copies got here.

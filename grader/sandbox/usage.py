@@ -1,0 +1,67 @@
+"""Measure, from outside, the memory and the files that a worker's processes hold."""
+
+import contextlib
+import glob
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import psutil
+
+Inode = int
+
+
+def memory_held(processes: Iterable["psutil.Process"]) -> int:
+    """In bytes. A page that forks share counts once, where the system can tell. That is slow."""
+    import psutil
+
+    total = 0
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            try:
+                memory = process.memory_full_info()
+                total += getattr(memory, "pss", memory.rss)
+            except psutil.AccessDenied:
+                total += process.memory_info().rss
+    return total
+
+
+def files_under(top: str) -> Iterator[tuple[int, int]]:
+    """The size and depth of each entry. Raises `PermissionError` at a folder that is shut."""
+    folders = [(top, 0)]
+    while folders:
+        folder, depth = folders.pop()
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    with contextlib.suppress(FileNotFoundError):
+                        yield entry.stat(follow_symlinks=False).st_size, depth
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append((entry.path, depth + 1))
+        except OSError as error:
+            # Windows says the same of a folder that is being deleted.
+            if isinstance(error, PermissionError) and sys.platform != "win32":
+                raise
+
+
+def unlinked_files(pid: int) -> dict[Inode, int]:
+    """The sizes of files that have no name, but stay on the disk while open. Linux only."""
+    sizes = {}
+    for descriptor in glob.glob(f"/proc/{pid}/task/*/fd/*"):
+        with contextlib.suppress(OSError):
+            file = os.stat(descriptor)
+            if stat.S_ISREG(file.st_mode) and not file.st_nlink:
+                sizes[file.st_ino] = file.st_size
+    return sizes
+
+
+def unlinked_mappings(pid: int, folder: str) -> set[Inode]:
+    """Files of `folder` that have no name, but stay on the disk while mapped. Linux only."""
+    inside = os.fsencode(os.path.join(folder, ""))
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/maps", "rb") as lines:
+        unlinked = (line for line in lines if line.endswith(b" (deleted)\n"))
+        return {int(line.split()[4]) for line in unlinked if inside in line}
+    return set()

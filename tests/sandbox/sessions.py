@@ -1,0 +1,30 @@
+"""Sessions on a few lines of code, which stand as the answers of notebook 02."""
+
+from grader.check.handout import handouts
+from grader.common.notebook import Cell
+from grader.sandbox.limits import Limits
+from grader.sandbox.probes import Probe, Request
+from grader.sandbox.program import Program
+from grader.sandbox.session import Session
+
+
+def program_of(*cells):
+    return Program(tuple(Cell(True, c) for c in cells), handouts()["02_gram_matrices"].given)
+
+
+def session_of(launcher, *cells, **limits):
+    cells = "import os, socket, subprocess, sys, time", *cells
+    return Session(launcher, program_of(*cells), [], Limits(**limits))
+
+
+def answer(name, *body):
+    return f"def {name}():\n  " + "\n  ".join(body)
+
+
+def call(session, name):
+    return session.run(Request(name, Probe(), [[]]))[0]
+
+
+def attempt(launcher, *body, above="", **limits):
+    with session_of(launcher, above, answer("linear_gram", *body), **limits) as session:
+        return call(session, "linear_gram")

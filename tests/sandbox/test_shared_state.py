@@ -1,0 +1,88 @@
+"""Without forks, one interpreter serves every answer, until one of them changes something."""
+
+import pytest
+
+from tests.sandbox.sessions import answer, call, program_of, session_of
+
+CLASS = (
+    "class Box:\n  items = []\n  @property\n  def size(self): return len(self.items)\nbox = Box()"
+)
+CLOSURE = "def make():\n  n = []\n  return lambda: n.append(1) or len(n)\ncount = make()"
+CACHED = "import functools\n@functools.cache\ndef row(): return [0]"
+HELPER = "%%writefile mine.py\nseen = []"
+# What the notebook defines, what one answer does, and what another then looks at.
+CHANGES = {
+    "a global": ("n = 0", "global n; n += 1", "n"),
+    "a new global": ("", "globals()['n'] = 1", "'n' in globals()"),
+    "an array": ("A = np.zeros(3)", "A[1] = 5", "A"),
+    "a nested list": ("table = {'a': [[0]]}", "table['a'][0].append(1)", "table"),
+    "a generator of numbers": ("rng = np.random.default_rng(1)", "rng.random()", "rng.random()"),
+    "a generator": ("g = (i for i in range(9))", "next(g)", "next(g)"),
+    "a default": ("def f(seen=[]): seen.append(1); return len(seen)", "f()", "f()"),
+    "a function's attribute": ("def f(): pass", "f.n = 1", "vars(f)"),
+    "a closure": (CLOSURE, "count()", "count()"),
+    "a class": (CLASS, "Box.items.append(1)", "box.size"),
+    "a cache": (CACHED, "row().append(1)", "row()"),
+    "a helper module": (HELPER, "import mine; mine.seen.append(1)", "__import__('mine').seen"),
+    "a library's function": ("", "np.exp = np.log", "np.exp(1.0)"),
+    "a library's class": ("import fractions", "fractions.Fraction.__str__ = lambda _: ''",
+                          "str(fractions.Fraction(1, 2))"),
+    "a late import": ("", "import colorsys; colorsys.ONE_THIRD = 0",
+                      "__import__('colorsys').ONE_THIRD"),
+    "a builtin": ("import builtins", "builtins.abs = float", "abs(-1)"),
+    "the print options": ("", "np.set_printoptions(precision=1)", "str(np.array([0.123]))"),
+    "the recursion limit": ("", "sys.setrecursionlimit(200)", "sys.getrecursionlimit()"),
+    "the environment": ("", "os.environ['A'] = '1'", "os.environ.get('A')"),
+    "the folder": ("", "os.mkdir('a'); os.chdir('a')", "os.getcwd().endswith(os.sep + 'a')"),
+    "a thread": ("import threading", "threading.Timer(60, int).start()",
+                 "len(sys._current_frames()) > 2"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", CHANGES)
+def test_a_change_does_not_reach_the_next_answer(launchers, kind):
+    above, change, look = CHANGES[kind]
+    cells = above, answer("linear_gram", change), answer("poly_gram", f"return repr({look})")
+    with session_of(launchers["fork"], *cells) as session:
+        untouched = call(session, "poly_gram")
+    with session_of(launchers["fresh"], *cells) as session:
+        assert call(session, "linear_gram").ending == "returned"
+        assert call(session, "poly_gram").value == untouched.value
+    assert untouched.ending == "returned"
+
+
+def test_answers_that_change_nothing_share_an_interpreter_with_no_other_student(launchers):
+    cells = (
+        CLASS,
+        CLOSURE,
+        "A = np.eye(2)\nunused = (i for i in A)",
+        answer("linear_gram", "np.linalg.eigh(A + np.random.rand(2, 2))", "return os.getpid()"),
+        answer("poly_gram", "box.size, count", "raise ValueError"),
+    )
+    pids = []
+    for _ in range(2):
+        with session_of(launchers["fresh"], *cells) as session:
+            pids.append(call(session, "linear_gram").value)
+            assert call(session, "poly_gram").error_type == "ValueError"
+            assert call(session, "linear_gram").value == pids[-1]
+    assert pids[0] != pids[1]
+
+
+@pytest.mark.parametrize("mode", ["fork", "fresh"])
+def test_the_masters_code_never_enters_the_students_own_process(launchers, mode):
+    master = program_of(answer("linear_gram", "return 'ours'"))
+    cells = answer("linear_gram", "return 'own'"), answer("poly_gram", "return linear_gram()")
+    with session_of(launchers[mode], *cells) as session:
+        assert call(session, "poly_gram").value == "own"
+        with session.with_master(master, ["linear_gram"]) as helped:
+            assert call(helped, "poly_gram").value == "ours"
+        assert call(session, "poly_gram").value == "own"
+
+
+@pytest.mark.parametrize("mode", ["fork", "fresh"])
+def test_a_search_shares_one_copy_and_leaves_no_trace(launchers, mode):
+    counting = answer("linear_gram", "seen.append(1)", "return len(seen)")
+    with session_of(launchers[mode], "seen = []", counting) as session:
+        with session.searching():
+            assert [call(session, "linear_gram").value for _ in range(3)] == [1, 2, 3]
+        assert [call(session, "linear_gram").value for _ in range(2)] == [1, 1]
