@@ -1,8 +1,10 @@
 """Which modules may be imported ahead of a submission, may be lacking, or are refused."""
 
 import importlib.util
+import pkgutil
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 COURSE_ONLY = re.compile(r"kernelsvm|grader\.(?!check)")
 INSIDE = "KSVM_INSIDE_SANDBOX"
@@ -17,6 +19,8 @@ _HEAVY |= {
     for part in ("calibration", "datasets", "decomposition", "inspection", "kernel_approximation")
     + ("linear_model", "metrics", "model_selection", "pipeline", "preprocessing", "svm")
 }
+_DEMOS = str(Path(__file__).parents[1] / "check" / "demos")
+_HEAVY |= {demo.name for demo in pkgutil.iter_modules([_DEMOS], "grader.check.demos.")}
 # Colab or Anaconda has these, so an answer that uses one may well have run for its author.
 _COMMON = {"pandas", "polars", "seaborn", "plotly", "mlxtend", "statsmodels", "cvxopt", "cvxpy"}
 _COMMON |= {"numba", "numexpr", "torch", "jax", "tensorflow", "autograd", "ipywidgets"}
@@ -28,8 +32,8 @@ def lacking(imported: Iterable[str]) -> list[str]:
 
 
 def preloadable(imported: Iterable[str]) -> list[str]:
-    paths = [name.split(".")[:3] for name in imported]
-    packages = {".".join(path[:length]) for path in paths for length in (1, 2, 3)}
+    paths = [name.split(".")[:4] for name in imported]
+    packages = {".".join(path[:length]) for path in paths for length in (1, 2, 3, 4)}
     return sorted(packages & (_MEDIUM | _HEAVY))
 
 

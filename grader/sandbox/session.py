@@ -48,6 +48,7 @@ class Session:
         self._master, self._stand_ins = master, stand_ins
         self._modules = list(modules)
         self._process: Process | None = None
+        self._helped: Session | None = None
         self._stopped: dict[int, str] = {}
         self._errors: dict[int, str] = {}
         self._stops = 0
@@ -64,23 +65,33 @@ class Session:
         self.close()
 
     def close(self) -> None:
+        self._discard_worker()
+        if self._helped:
+            self._helped.close()
+
+    def _discard_worker(self) -> None:
         if self._process:
             self._process.close()
             self._process, self._unfinished = None, False
 
-    def with_master(self, master: Program, stand_ins: Sequence[str]) -> "Session":
-        """Another session of this submission, within the same total time."""
-        # One at a time, so that the two cannot talk. Without forks a worker is too dear to throw
-        # away, and nothing keeps it from the masters anyway.
+    @contextlib.contextmanager
+    def with_master(self, master: Program, stand_ins: Sequence[str]) -> Iterator["Session"]:
+        """Another session of this submission, in another worker, within the same total time."""
+        # Forked workers take turns. A fresh interpreter is too dear to throw away, so it waits.
         if self._launcher.forks:
-            self.close()
-        program = self._program
-        other = Session(self._launcher, program, self._modules, self._limits, master, stand_ins)
-        other._seconds_spent = self._seconds_spent
-        other._stopped = {
-            i: why for i, why in self._stopped.items() if not program.steps[i].matters
-        }
-        return other
+            self._discard_worker()
+        if self._helped and self._helped._stand_ins != stand_ins:
+            self._helped.close()
+            self._helped = None
+        other = self._helped = self._helped or Session(
+            self._launcher, self._program, self._modules, self._limits, master, stand_ins
+        )
+        other._seconds_spent, steps = self._seconds_spent, self._program.steps
+        other._stopped |= {i: why for i, why in self._stopped.items() if not steps[i].matters}
+        with other.searching() if self._purpose == "searching" else contextlib.nullcontext():
+            yield other
+        if self._launcher.forks:
+            other.close()
 
     @contextlib.contextmanager
     def searching(self) -> Iterator[None]:
@@ -130,7 +141,7 @@ class Session:
         try:
             outcomes = self._outcomes(request)
         except OutOfTime as fault:
-            self.close()
+            self._discard_worker()
             if self._purpose == "marking":
                 raise
             return [Outcome("timeout", message=str(fault))]
@@ -155,11 +166,11 @@ class Session:
         try:
             process.send(b'{"examine": %s, "more": %d}' % (request.line, more))
         except Stopped as stop:
-            self.close()
+            self._discard_worker()
             return [Outcome("crashed", message=str(stop))]
         outcomes = until_stopped(each())
         if outcomes[-1].ending in ("timeout", "crashed"):
-            self.close()
+            self._discard_worker()
         elif not more:
             self._keep_if_reusable(process)
         return outcomes
@@ -170,7 +181,7 @@ class Session:
                 process.send(last_words)
             if process.receive().get("reusable") is True and not process.has_children:
                 return
-        self.close()
+        self._discard_worker()
 
     @contextlib.contextmanager
     def _on_the_clock(self, process: Process) -> Iterator[None]:
@@ -215,7 +226,7 @@ class Session:
             self._process.put(self._program.files)
             with self._on_the_clock(self._process):
                 if not self._load(self._process):
-                    self.close()
+                    self._discard_worker()
         return self._process
 
     def _load(self, process: Process) -> bool:

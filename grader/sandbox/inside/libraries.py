@@ -10,15 +10,19 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from grader.sandbox import calls, plain
+from grader.sandbox.inside.memos import remember
 from grader.sandbox.modules import COURSE_ONLY
 from grader.sandbox.probes import Probe
 
 
 def preload(modules: Iterable[str]) -> None:
+    known = len(sys.modules)
     for module in modules:
         if module not in sys.modules:
             with contextlib.suppress(ImportError):
                 importlib.import_module(module)
+    if "sklearn" in sys.modules and len(sys.modules) > known:
+        remember()
 
 
 def rehearse() -> None:

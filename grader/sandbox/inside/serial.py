@@ -7,6 +7,7 @@ expects, and a task that could not be sent to a process still fails.
 
 import concurrent.futures
 import multiprocessing
+import multiprocessing.heap
 import multiprocessing.pool
 import pickle
 import queue
@@ -128,6 +129,7 @@ class _Manager:
 def install() -> None:
     vars(concurrent.futures).update(ProcessPoolExecutor=SerialExecutor)
     vars(multiprocessing.pool).update(Pool=SerialPool, ThreadPool=SerialThreadPool)
+    multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]  # Not /dev/shm.
     # A process that is started by hand may wait for its parent, so it becomes a thread.
     stand_ins: dict[str, Any] = {"Process": _Thread, "Manager": _Manager}
     stand_ins |= dict.fromkeys(("Queue", "SimpleQueue", "JoinableQueue"), _Queue)
