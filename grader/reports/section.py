@@ -1,16 +1,20 @@
 """One assignment in figures. It keeps a line per submission, never the submission itself."""
 
+import re
 import statistics
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from grader.check.slips.kinds import JOINER, title
 from grader.records.gradebook import Grade
 from grader.records.lines import Line
 from grader.reports.attention import Link
 from grader.reports.outcomes import diagnosis, outcome
 
 BANDS = 10
+_OWN_LINE = re.compile(r"^Lines? \d.*\n?| See lines? \d.*", re.MULTILINE)
+"""What a hint says of one student's code, and so does not hold for the class."""
 
 
 class Row(NamedTuple):
@@ -94,13 +98,14 @@ class Section:
 
     def _count_mistakes(self, line: Line, person: Link) -> None:
         """An answer with two causes counts for each."""
-        name, causes = line.mark.exercise, diagnosis(line).split("+")
+        name, causes = line.mark.exercise, diagnosis(line).split(JOINER)
         for cause in filter(None, dict.fromkeys(causes)):
             new = MistakeCount(person.assignment, name, cause)
             count = self.mistakes.setdefault((name, cause), new)
             count.people.append(person)
-            if len(causes) == 1 or not count.hint:
-                count.hint = line.mark.hint or line.mark.problem
+            if len(causes) == 1 or not count.hint:  # Alone, its hint speaks of nothing else.
+                idea = _OWN_LINE.sub("", line.mark.hint).strip()
+                count.hint = title(cause) or idea or line.mark.problem
 
     @property
     def scores(self) -> list[float]:

@@ -1,5 +1,7 @@
 """What the pages and tables say of marks that were lost."""
 
+import re
+
 from grader.exports.comments import comment_on
 from grader.records.gradebook import grades
 from grader.reports.publish import publish
@@ -104,3 +106,13 @@ def test_a_clash_between_markers_is_told_to_the_instructor_alone(tmp_path):
     assert "Ada" in attention(tmp_path) and "Grace" in attention(tmp_path)
     page = text_of(tmp_path / f"feedback/a/{ASSIGNMENT}.html")
     assert "Awaiting a mark" in page and "Ada" not in page
+
+
+def test_the_report_counts_slips_and_each_of_two_causes(tmp_path):
+    both = slipped(
+        diagnosis="doubled+slip_operator", hint="It doubles. See line 2.\nLine 7: this operator."
+    )
+    publish(make_store(tmp_path, result("a", slipped()), result("b", both)))
+    top = attention(tmp_path)
+    assert "2 The wrong operator" in top and "1 It doubles. lift_1d" in top
+    assert not re.search(r"[Ll]ine \d", top)
