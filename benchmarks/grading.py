@@ -1,36 +1,42 @@
-"""Time `ksvm grade` beside `nbgrader autograde` on synthetic classes: python benchmarks/grading.py
+"""Time `ksvm grade` on synthetic classes, beside nbgrader and beside an older commit.
 
 nbgrader grades a sample of the same notebooks. Its test cells run the public checks in the
 student's kernel, as in an ordinary nbgrader course, and not the whole of `ksvm grade`, as they do
 in this one. It also runs the demo cells, which ksvm skips. Exits with 1 if a target is missed.
 """
 
-import contextlib
+import csv
+import functools
 import json
-import os
 import shutil
-import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
+import venv
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import psutil
+import click
+from measure import Cost, run
 
 from grader.authoring.demo import make_class
 from grader.course.folder import BUNDLED
 
-CLASS, MOOC, SAMPLE = 300, 3000, 9
-ASSIGNMENTS = ("02_gram_matrices", "05_dual_svm")
 KSVM, NBGRADER = (Path(sys.executable).with_name(name) for name in ("ksvm", "nbgrader"))
-
-
-class Cost(NamedTuple):
-    seconds: float
-    peak_mebibytes: float
+NO_FORK = "fresh,unconfined"
+MAKE_CLASS = """
+import pathlib, sys
+try:
+    from grader.authoring.demo import make_class
+    from grader.course.folder import BUNDLED as course
+except ImportError:  # As fe59b00 was laid out.
+    from grader import course
+    from grader.demo import make_class
+make_class(pathlib.Path("older"), [course.assignment(sys.argv[1])], int(sys.argv[2]))
+"""
 
 
 class Figure(NamedTuple):
@@ -40,76 +46,141 @@ class Figure(NamedTuple):
     at_most: float = float("inf")
 
 
-def run(*command: object, cwd: Path) -> Cost:
-    with tempfile.TemporaryFile("w+") as log, ThreadPoolExecutor(1) as watcher:
-        start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), cwd=cwd, stdout=log, stderr=log)
-        peak = watcher.submit(peak_mebibytes, psutil.Process(process.pid))
-        if process.wait():
-            log.seek(0)
-            sys.exit(log.read())
-        return Cost(time.perf_counter() - start, peak.result())
+@dataclass
+class Trial:
+    """The measurements on one notebook. Each part is a method that yields figures."""
+
+    folder: Path
+    name: str
+    students: int
+    no_fork_students: int
+    sample: int
+    commit: str
+    clock: str
+
+    def beside_nbgrader(self) -> Iterator[Figure]:
+        their_first, their_each = self._nbgrader_seconds
+        yield Figure("nbgrader, seconds for each further notebook", their_each)
+        yield from self._rate(f"{self.students} on two cores", self.students, self._first_run, 20)
+        again = self._seconds(self._grade(self._class(self.students), "both"))
+        yield Figure("the class again, unchanged, seconds", again)
+        yield Figure("  share of the first run", again / self._seconds(self._first_run), 0, 0.1)
+        notebook = min(self._class(self.students).glob("*/*/*.ipynb"))
+        one = min(self._seconds(self._grade(notebook, f"one{n}")) for n in range(2))
+        yield Figure("one notebook from cold, seconds", one)
+        yield Figure("  share of nbgrader's time", one / their_first, at_most=1 / 3)
+        few = self.no_fork_students
+        cost = self._grade(self._class(few), "no_fork", sandbox=NO_FORK)
+        yield from self._rate(f"{few} on two cores without fork", few, cost, 5)
+
+    def one_core(self) -> Iterator[Figure]:
+        cost = self._grade(self._class(self.students), "alone", jobs=1)
+        yield from self._rate(f"{self.students} with --jobs 1", self.students, cost, 10)
+
+    def tenfold(self) -> Iterator[Figure]:
+        many, first = 10 * self.students, self._first_run
+        cost = self._grade(self._class(many), "large")
+        yield Figure(f"{many} on two cores, seconds", self._seconds(cost))
+        yield Figure(f"  times {self.students}", self._seconds(cost) / self._seconds(first), 0, 11)
+        yield Figure(f"{many}, peak MiB", cost.peak_mebibytes)
+        yield Figure(f"  times {self.students}", cost.peak_mebibytes / first.peak_mebibytes, 0, 1.5)
+        if chromium := shutil.which("chromium"):
+            opening = seconds_to_open(self.folder / "large" / "report.html", chromium)
+            yield Figure(f"{many}, seconds to open report.html", opening)
+
+    def beside_commit(self) -> Iterator[Figure]:
+        yield from self._speed_up(self.students, "", 1.5 if self.name[:2] in ("06", "07") else 0)
+
+    def beside_commit_without_fork(self) -> Iterator[Figure]:
+        yield from self._speed_up(self.no_fork_students, NO_FORK, 3)
+        self._grade("older", "forked")
+        rows = (scores(self.folder / out) for out in ("forked", f"now{NO_FORK}"))
+        differing = sum(one != other for one, other in zip(*rows, strict=True))
+        yield Figure("  marks that differ between the two paths", differing, at_most=0)
+
+    def _speed_up(self, students: int, sandbox: str, target: float) -> Iterator[Figure]:
+        """Both grade the notebooks that the older commit handed out."""
+        shutil.rmtree(self.folder / "older", ignore_errors=True)
+        python = older_python(self.folder.parent, self.commit)
+        run(python, "-c", MAKE_CLASS, self.name, students, cwd=self.folder)
+        then = self._seconds(self._grade("older", f"then{sandbox}", 2, sandbox, python))
+        now = self._seconds(self._grade("older", f"now{sandbox}", 2, sandbox))
+        what = f"{students} on two cores{' without fork' * bool(sandbox)}"
+        yield Figure(f"{what} at {self.commit}, seconds", then)
+        yield Figure(f"{what} now, seconds", now)
+        yield Figure("  times faster", then / now, at_least=target)
+
+    def _rate(self, what: str, students: int, cost: Cost, target: float) -> Iterator[Figure]:
+        yield Figure(f"{what}, seconds", self._seconds(cost))
+        rate = students * self._nbgrader_seconds[1] / self._seconds(cost)
+        yield Figure("  times nbgrader's rate", rate, at_least=target)
+
+    def _seconds(self, cost: Cost) -> float:
+        return cost.cpu_seconds if self.clock == "cpu" else cost.seconds
+
+    def _class(self, students: int) -> Path:
+        if not (folder := self.folder / f"class{students}").exists():
+            make_class(folder, [BUNDLED.assignment(self.name)], students)
+        return folder
+
+    def _grade(
+        self, work: object, out: str, jobs: int = 2, sandbox: str = "", python: str = sys.executable
+    ) -> Cost:
+        command = (python, "-m", "grader", "grade", work, "--out", out, "--jobs", jobs)
+        return run(*command, cwd=self.folder, sandbox=sandbox)
+
+    @functools.cached_property
+    def _first_run(self) -> Cost:
+        return self._grade(self._class(self.students), "both")
+
+    @functools.cached_property
+    def _nbgrader_seconds(self) -> tuple[float, float]:
+        """For one notebook from a cold start, and for each further one."""
+        name, root = self.name, self.folder / "nbgrader"
+        assignment = BUNDLED.assignment(name)
+        master = json.loads(assignment.master.read_bytes())
+        tests = {t.graded_cell: t.name for t in assignment.tasks.values() if not t.written}
+        for cell in master["cells"]:
+            if exercise := tests.get(cell["metadata"].get("nbgrader", {}).get("grade_id")):
+                cell["source"] = f'assert ready("{exercise}")'
+        (root / "solutions" / name).mkdir(parents=True)
+        (root / "solutions" / name / f"{name}.ipynb").write_text(json.dumps(master))
+        shutil.copy(BUNDLED.root / "nbgrader_config.py", root)
+        shutil.copytree(self._class(self.sample), root / "submitted")
+        run(NBGRADER, "generate_assignment", name, cwd=root)
+        autograde = (NBGRADER, "autograde", name, "--force")
+        everyone = self._seconds(run(*autograde, cwd=root))
+        first = min((root / "submitted").iterdir()).name
+        one = self._seconds(run(*autograde, "--student", first, cwd=root))
+        return one, (everyone - one) / (self.sample - 1)
 
 
-def peak_mebibytes(root: psutil.Process) -> float:
-    """Of a process and all below it, looked at once a second. Shared pages count once."""
-    peak = 0
-    while root.is_running():
-        with contextlib.suppress(psutil.Error):
-            tree = [root, *root.children(recursive=True)]
-            peak = max(peak, sum(process.memory_full_info().pss for process in tree))
-        time.sleep(1)
-    return peak / 2**20
+PARTS = {
+    "nbgrader": (Trial.beside_nbgrader, ("02", "05")),
+    "one-core": (Trial.one_core, ("02", "05")),
+    "tenfold": (Trial.tenfold, ("02", "05")),
+    "commit": (Trial.beside_commit, ("02", "05", "06", "07")),
+    "commit-no-fork": (Trial.beside_commit_without_fork, ("05", "07")),
+}
 
 
-def nbgrader_seconds(folder: Path, name: str) -> tuple[float, float]:
-    """For one notebook from a cold start, and for each further one."""
-    assignment, root = BUNDLED.assignment(name), folder / "nbgrader"
-    master = json.loads(assignment.master.read_bytes())
-    tests = {task.graded_cell: task.name for task in assignment.tasks.values() if not task.written}
-    for cell in master["cells"]:
-        if exercise := tests.get(cell["metadata"].get("nbgrader", {}).get("grade_id")):
-            cell["source"] = f'assert ready("{exercise}")'
-    (root / "solutions" / name).mkdir(parents=True)
-    (root / "solutions" / name / f"{name}.ipynb").write_text(json.dumps(master))
-    shutil.copy(BUNDLED.root / "nbgrader_config.py", root)
-    students = sorted((folder / "class").iterdir())[:SAMPLE]
-    for student in students:
-        shutil.copytree(student, root / "submitted" / student.name)
-    run(NBGRADER, "generate_assignment", name, cwd=root)
-    autograde = (NBGRADER, "autograde", name, "--force")
-    one = min(run(*autograde, "--student", students[0].name, cwd=root).seconds for _ in range(2))
-    return one, (run(*autograde, cwd=root).seconds - one) / (SAMPLE - 1)
+@functools.cache
+def older_python(folder: Path, commit: str) -> str:
+    """An interpreter with this one's libraries, in which `grader` can only be that commit's."""
+    tree, archive, home = folder / "tree", folder / "tree.tar", folder / "venv"
+    run("git", "archive", "--output", archive, commit, cwd=BUNDLED.root)
+    shutil.unpack_archive(archive, tree)
+    venv.create(home, symlinks=True)
+    [packages] = home.glob("lib/*/site-packages")
+    (packages / "older.pth").write_text(f"{tree}\n{sysconfig.get_path('purelib')}\n")
+    python = str(home / "bin" / "python")
+    run(python, "-m", "compileall", "-q", tree / "grader", tree / "kernelsvm_ref", cwd=folder)
+    return python
 
 
-def against_nbgrader(folder: Path, name: str) -> Iterator[Figure]:
-    make_class(folder / "class", [BUNDLED.assignment(name)], CLASS)
-    their_first, their_each = nbgrader_seconds(folder, name)
-    notebook = min(folder.glob("class/*/*/*.ipynb"))
-    one = min(run(KSVM, "grade", notebook, "--out", n, cwd=folder).seconds for n in range(2))
-    alone = run(KSVM, "grade", "class", "--out", "alone", "--jobs", 1, cwd=folder)
-    both, again = (
-        run(KSVM, "grade", "class", "--out", "both", "--jobs", 2, cwd=folder) for _ in range(2)
-    )
-    yield Figure("nbgrader, seconds for each further notebook", their_each)
-    yield Figure(f"{CLASS} on two cores, seconds", both.seconds)
-    yield Figure("  times nbgrader's rate", CLASS * their_each / both.seconds, at_least=20)
-    yield Figure(f"{CLASS} with --jobs 1, seconds", alone.seconds)
-    yield Figure("  times nbgrader's rate", CLASS * their_each / alone.seconds, at_least=10)
-    yield Figure("one notebook from cold, seconds", one)
-    yield Figure("  share of nbgrader's time", one / their_first, at_most=1 / 3)
-    yield Figure("an unchanged class, seconds", again.seconds)
-    yield Figure("  share of the first run", again.seconds / both.seconds, at_most=0.1)
-
-    make_class(folder / "mooc", [BUNDLED.assignment(name)], MOOC)
-    mooc = run(KSVM, "grade", "mooc", "--out", "large", "--jobs", 2, cwd=folder)
-    yield Figure(f"{MOOC} on two cores, seconds", mooc.seconds)
-    yield Figure(f"  times {CLASS}", mooc.seconds / both.seconds, at_most=11)
-    yield Figure(f"{MOOC}, peak MiB", mooc.peak_mebibytes)
-    yield Figure(f"  times {CLASS}", mooc.peak_mebibytes / both.peak_mebibytes, at_most=1.5)
-    if chromium := shutil.which("chromium"):
-        opening = seconds_to_open(folder / "large" / "report.html", chromium)
-        yield Figure(f"{MOOC}, seconds to open report.html", opening)
+def scores(out: Path) -> list[tuple[str, ...]]:
+    with open(out / "scores.csv", encoding="utf-8-sig", newline="") as file:
+        return sorted(map(tuple, csv.reader(file)))
 
 
 def seconds_to_open(report: Path, chromium: str) -> float:
@@ -127,24 +198,42 @@ def show(figure: Figure) -> bool:
     met = figure.at_least <= figure.value <= figure.at_most
     limit = figure.at_least or figure.at_most
     verdict = f"   target {limit:<6.3g} {'met' if met else 'MISSED'}" * (limit < float("inf"))
-    print(f"{figure.label:46}{figure.value:9.3g}{verdict}", flush=True)
+    print(f"{figure.label:54}{figure.value:9.3g}{verdict}", flush=True)
     return met
 
 
-def main() -> int:
-    # Without cached bytecode, every start of nbgrader's kernel would compile its imports again.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--notebook", "-n", multiple=True, help="Such as 05. Each part has its usual ones.")
+@click.option("--students", default=300, show_default=True, type=click.IntRange(1))
+@click.option("--no-fork-students", default=30, show_default=True, type=click.IntRange(1))
+@click.option("--sample", default=9, show_default=True, type=click.IntRange(2), help="nbgrader's.")
+@click.option("--commit", default="fe59b00", show_default=True)
+@click.option(
+    "--clock",
+    default="wall",
+    type=click.Choice(["wall", "cpu"]),
+    help="cpu suits a busy machine, but gives no credit for using two cores.",
+)
+def main(parts: tuple[str, ...], notebook: tuple[str, ...], **settings: Any) -> None:
+    plan = [(n, part) for part in parts or PARTS for n in notebook or PARTS[part][1]]
     met: list[bool] = []
-    for name in ASSIGNMENTS:
-        print(f"\n{name}, beside nbgrader on the first {SAMPLE} notebooks")
-        with tempfile.TemporaryDirectory() as folder:
-            met += map(show, against_nbgrader(Path(folder), name))
-    ours, theirs = (run(tool, "--help", cwd=BUNDLED.root).seconds for tool in (KSVM, NBGRADER))
-    print()
-    met.append(show(Figure("ksvm --help, seconds", ours)))
-    met.append(show(Figure("  share of nbgrader's time", ours / theirs, at_most=0.1)))
-    return int(not all(met))
+    with tempfile.TemporaryDirectory() as top:
+        run(sys.executable, "-m", "compileall", "-q", "grader", "kernelsvm_ref", cwd=BUNDLED.root)
+        for number in sorted({number for number, _ in plan}):
+            name = BUNDLED.assignment(number).name
+            print(f"\n{name}, {settings['clock']} time")
+            (folder := Path(top, name)).mkdir()
+            trial = Trial(folder, name, **settings)
+            for part in (part for n, part in plan if n == number):
+                met += map(show, PARTS[part][0](trial))
+    if "nbgrader" in (parts or PARTS):
+        ours, theirs = (run(tool, "--help", cwd=BUNDLED.root).seconds for tool in (KSVM, NBGRADER))
+        print()
+        met.append(show(Figure("ksvm --help, seconds", ours)))
+        met.append(show(Figure("  share of nbgrader's time", ours / theirs, at_most=0.1)))
+    sys.exit(not all(met))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,5 +1,7 @@
 """Sessions on a few lines of code, which stand as the answers of notebook 02."""
 
+import psutil
+
 from grader.check.handout import handouts
 from grader.common.notebook import Cell
 from grader.sandbox.limits import Limits
@@ -28,3 +30,10 @@ def call(session, name):
 def attempt(launcher, *body, above="", **limits):
     with session_of(launcher, above, answer("linear_gram", *body), **limits) as session:
         return call(session, "linear_gram")
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

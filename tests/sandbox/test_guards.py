@@ -9,12 +9,11 @@ import subprocess
 import sys
 import time
 
-import psutil
 import pytest
 
 from grader.sandbox.launcher import Launcher
 from tests.sandbox.confinement import needs_confinement
-from tests.sandbox.sessions import attempt
+from tests.sandbox.sessions import attempt, is_alive
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the guards are Linux's")
 
@@ -140,13 +139,6 @@ def test_many_slow_statements_cannot_hold_up_a_run(launchers):
     """In full they would sleep for two minutes."""
     slow = "import time\nslept = []\n" + "slept.append(time.sleep(0.04))\n" * 2900
     assert attempt(launchers["fork"], "return len(slept)", above=slow, timeout=0.1).value == 0
-
-
-def is_alive(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 @pytest.mark.parametrize("mode", ["fork", "fresh", "unconfined"])

@@ -48,15 +48,31 @@ def _rehearse_pyplot() -> None:
     import matplotlib.pyplot as plt
 
     figure, ax = plt.subplots()
-    ax.contour([[0, 1], [1, 2]])
+    ax.contourf([[0, 1], [1, 2]])
+    ax.contour([[0, 1], [1, 2]], linestyles="--")
+    for marker in "o^":
+        ax.scatter([0, 1], [0, 1], marker=marker, label="class −1")
+    ax.legend()
     figure.savefig(io.BytesIO())
     plt.close(figure)
+
+
+def _rehearse_sklearn() -> None:
+    from sklearn.model_selection import cross_val_score
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import SVC
+
+    X, y = np.arange(24.0).reshape(12, 2), np.tile([-1, 1], 6)
+    cross_val_score(make_pipeline(StandardScaler(), SVC()), X, y, cv=3)
+    SVC().fit(X, y).decision_function(X)
 
 
 _REHEARSALS: dict[str, Callable[[], object]] = {
     "numpy": _rehearse_a_call,
     "sympy": _rehearse_sympy,
     "matplotlib.pyplot": _rehearse_pyplot,
+    "sklearn.svm": _rehearse_sklearn,
 }
 
 
