@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from importlib import resources
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import nh3
 from markupsafe import Markup
@@ -78,6 +78,10 @@ def render(text: str, attachments: Mapping[str, str] = {}, author: Author | None
         return f'<img src="{url}"{_SOURCE.sub("", tag[0]).removeprefix("<img")}'
 
     body = _IMAGE.sub(picture, _html(text, author.definitions if author else ""))
+    # A picture whose link is mistyped, as with a space in its name, is still part of the answer.
+    for name, url in attachments.items():
+        if url and url not in shown and f"attachment:{name}" in text:
+            body += _IMAGE.sub(picture, f'<p><img src="{quote(name)}" alt=""></p>')
     return Markup(f'<div class="markup" dir="auto">{body}</div>')
 
 

@@ -82,7 +82,12 @@ def test_markdown_and_plain_html_are_shown_and_what_only_looks_like_a_tag_is_kep
 
 @pytest.mark.parametrize(
     "text",
-    ["![](attachment:my%20dot.gif)", '<img src="attachment:my dot.gif" width=9>', f"![]({GIF})"],
+    [
+        "![](attachment:my%20dot.gif)",
+        "![](attachment:my dot.gif)",
+        '<img src="attachment:my dot.gif" width=9>',
+        f"![]({GIF})",
+    ],
 )
 def test_a_picture_is_shown_once(text):
     assert render(f"{text} {text}", {"my dot.gif": GIF}).count(f'<img src="{GIF}"') == 1
