@@ -1,0 +1,112 @@
+"""What the search for slips costs: python benchmarks/slips.py [STUDENTS]
+
+Grades the demo's class with the search and without, a submission each way in turn, and compares
+the CPU time of this process and its sandboxes. Reports are not written, which is to the search's
+disadvantage. Then times the notebook's check on wrong answers that no named mistake fits, where
+the search goes furthest. Exits with 1 if the ratio is above its target.
+"""
+
+import contextlib
+import io
+import json
+import linecache
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from grader.sandbox.launcher import ONE_THREAD
+
+os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
+
+import psutil  # noqa: E402
+
+from grader.authoring.demo import make_class  # noqa: E402
+from grader.check import local  # noqa: E402
+from grader.common.errors import Unreadable  # noqa: E402
+from grader.common.notebook import read_notebook  # noqa: E402
+from grader.course.assignment import Assignment  # noqa: E402
+from grader.course.files import fingerprint  # noqa: E402
+from grader.course.folder import BUNDLED  # noqa: E402
+from grader.grading.job import Job, run_job  # noqa: E402
+from grader.intake.submission import Submission  # noqa: E402
+from grader.records.origin import Origin, Student  # noqa: E402
+from grader.records.settings import Config  # noqa: E402
+
+ASSIGNMENTS = ("02_gram_matrices", "04_mercer", "05_dual_svm")
+TARGET = 1.3
+
+
+def cpu_seconds() -> float:
+    """Of this process and all below it, those that have ended too."""
+    total, root = 0.0, psutil.Process()
+    for process in (root, *root.children(recursive=True)):
+        with contextlib.suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def jobs_for(assignment: Assignment, students: int) -> list[Job]:
+    jobs, digest = [], fingerprint(assignment)
+    with tempfile.TemporaryDirectory() as folder:
+        make_class(Path(folder), [assignment], students)
+        for path in sorted(Path(folder).rglob("*.ipynb")):
+            origin = Origin(student=Student(id="s"), assignment=assignment.name, file=path.name)
+            with contextlib.suppress(Unreadable):
+                submission = Submission(origin, read_notebook(path.read_bytes()))
+                jobs.append(Job(BUNDLED, submission, Config(), digest, ()))
+    return jobs
+
+
+def grading_seconds(jobs: list[Job]) -> tuple[float, float]:
+    """Without the search, and with it."""
+    no_search = mock.patch("grader.grading.student.explain", lambda verdict, *_: verdict)
+    run_job(jobs[0])
+    seconds = [0.0, 0.0]
+    for index, job in enumerate(jobs):
+        for searching in (index % 2, 1 - index % 2):
+            with contextlib.nullcontext() if searching else no_search:
+                start = cpu_seconds()
+                run_job(job)
+                seconds[searching] += cpu_seconds() - start
+    return seconds[0], seconds[1]
+
+
+def check_seconds(assignment: Assignment, exercise: str, source: str) -> float:
+    names: dict[str, Any] = {"get_ipython": mock.Mock()}
+    solutions = [task.solution for task in assignment.tasks.values() if not task.written]
+    with contextlib.redirect_stdout(io.StringIO()):
+        for number, cell in enumerate([*assignment.setup, *solutions, source]):
+            filename = f"cell {number} for {hash(source)}"
+            linecache.cache[filename] = len(cell), None, cell.splitlines(True), filename
+            with contextlib.suppress(SyntaxError):
+                exec(compile(cell, filename, "exec"), names)
+        start = time.process_time()
+        local.check(exercise, names)
+    return time.process_time() - start
+
+
+def main(students: int) -> bool:
+    totals = []
+    for assignment in BUNDLED.select(ASSIGNMENTS):
+        totals.append(grading_seconds(jobs_for(assignment, students)))
+        without, with_it = totals[-1]
+        print(f"{assignment.name}: {without:.1f} s, {with_it:.1f} s with the search", end=", ")
+        print(f"{with_it / without:.2f} times", flush=True)
+    ratio = sum(with_it for _, with_it in totals) / sum(without for without, _ in totals)
+    print(f"{students} students: {ratio:.2f} times (target {TARGET} or less)")
+    answers = json.loads((BUNDLED.root / "tests/answers/unexplained.json").read_bytes())
+    times = [
+        check_seconds(BUNDLED.assignment(a["notebook"]), a["exercise"], a["source"]) for a in answers
+    ]
+    print(f"A failing check: median {statistics.median(times):.2f} s", end=", ")
+    print(f"longest {max(times):.2f} s, {sum(t > 2 for t in times)} of {len(times)} over 2 s")
+    return ratio <= TARGET
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main(int(sys.argv[1]) if sys.argv[1:] else 300) else 1)
