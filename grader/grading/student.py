@@ -40,8 +40,7 @@ class StudentWork:
         self.program = Program(notebook, assignment.handout.given)
         self._seed = config.seed
         modules = assignment.handout.modules(exercise.judge for exercise in self.suite.values())
-        self._open = functools.partial(Session, launcher, self.program, modules, config.limits)
-        self.session = self._open()
+        self.session = Session(launcher, self.program, modules, config.limits)
         self._verdicts: dict[str, Verdict] = {}
         self.helped: dict[str, list[str]] = {}
         """The prerequisites that the master's stood in for, by exercise."""
@@ -68,7 +67,7 @@ class StudentWork:
         if verdict.passed:
             return verdict
         verdict, stand_ins, outcomes = self._follow_through(quiz, verdict, outcomes)
-        with contextlib.ExitStack() as stack:
+        with self.session.searching(), contextlib.ExitStack() as stack:
             # Edits are tried beside right earlier answers, or one might only make up for theirs.
             helped = functools.cache(lambda: stack.enter_context(self._with_master(stand_ins)))
             run_edited = (lambda request: helped().run(request)) if stand_ins else None
@@ -113,9 +112,9 @@ class StudentWork:
             dict.fromkeys([*(n for need in needs for n in self._prerequisites(need)), *needs])
         )
 
-    def _with_master(self, stand_ins: list[str]) -> Session:
-        self.session.close()  # One at a time, so that the two cannot talk or add up their memory.
-        return self._open(_master_program(self.assignment, tuple(stand_ins)), stand_ins)
+    def _with_master(self, stand_ins: list[str]) -> contextlib.AbstractContextManager[Session]:
+        master = _master_program(self.assignment, tuple(stand_ins))
+        return self.session.with_master(master, stand_ins)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in vars(self).get("suite", ()):

@@ -21,9 +21,9 @@ Accepts = Callable[[int, Observation], bool]
 
 # In the meter's units.
 _ONE_REQUEST = 100_000
-_WORTH_A_REQUEST = 12_000
+_WORTH_A_REQUEST = 4000
 _LEAST_FOR_A_CALL = 60
-_FIRST_BATCH, _LARGEST_BATCH = 48, 384
+_FIRST_BATCH, _LARGEST_BATCH = 12, 256
 FEWEST_LINES = 10_000
 _LARGER_CASES = 30
 """How many times the lines of the smallest failing case another may take."""
@@ -85,11 +85,11 @@ class Bench:
                 if found := self.sift(batch[:done], accepts, order):
                     return found[0]
                 batch = batch[done:]
-            size = min(2 * size, _LARGEST_BATCH)
+            size = min(size * 3 // 2, _LARGEST_BATCH)
         return None
 
     def sift(self, texts: list[str], accepts: Accepts, order: Sequence[int] = ()) -> list[str]:
-        """Those accepted on every trial. What has been begun may run a little over the budget."""
+        """The first few that are accepted on every trial. It may run a little over the budget."""
         left = list(order or self.order)
         while texts and left:
             if all(left[0] in self.seen.get(text, ()) for text in texts):
@@ -97,11 +97,9 @@ class Bench:
                 texts = [text for text in texts if accepts(trial, self.seen[text][trial])]
                 continue
             each = len(texts) * self.spent // max(self._calls, 1)
-            if each > _ONE_REQUEST and len(texts) > 1:
-                half = len(texts) // 2
-                return self.sift(texts[:half], accepts, left) or self.sift(
-                    texts[half:], accepts, left
-                )
+            if each > 5 * _WORTH_A_REQUEST and len(texts) > 1:
+                sooner, later = texts[: len(texts) // 2], texts[len(texts) // 2 :]
+                return self.sift(sooner, accepts, left) or self.sift(later, accepts, left)
             if not self._has(self.budget + _ONE_REQUEST + len(self.order) * each // len(texts)):
                 return []
             trials = left[: max(1, _WORTH_A_REQUEST // max(each, 1))]
@@ -115,13 +113,13 @@ class Bench:
     def _request(self, texts: Sequence[str], trials: Sequence[int], allowance: int) -> int:
         """How many of the texts were run. A process that fails to answer ends the search."""
         most_lines = self._most_lines * (1 if trials == self.order[:1] else _LARGER_CASES)
-        probe = Trying(*self._subject.setting(trials, most_lines), texts, allowance)
+        probe = Trying(*self._subject.setting(trials, most_lines), json.dumps(texts), allowance)
         reply = self._subject.ask(probe)
         try:
-            rows = [[reply["reports"][number] for number in row] for row in reply["rows"]]
-            results = [dict(zip(trials, map(str, row), strict=True)) for row in rows[: len(texts)]]
-            spent = int(reply["spent"])
-        except (TypeError, ValueError, LookupError, ArithmeticError):
+            (spent, numbers), distinct = json.loads(reply[0]), reply[1:]
+            rows = [[str(distinct[number]) for number in row] for row in numbers[: len(texts)]]
+            results, spent = [dict(zip(trials, row, strict=True)) for row in rows], int(spent)
+        except (TypeError, ValueError, LookupError, ArithmeticError, RecursionError):
             results, spent = [], 0
         self._broken = not results
         self._calls += len(results) * len(trials)

@@ -14,6 +14,7 @@ from grader.check.slips.source import Piece, Place
 
 FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+CLOSING = -1_000_000
 _LONGEST_QUOTE = 48
 
 
@@ -39,6 +40,10 @@ class Edit:
     """The same for edits that mend one slip made in several places."""
     reached: bool = True
     """Whether the failing case ran this code. If not, the edit cannot mend it alone."""
+
+
+def bracketed(start: int, end: int) -> tuple[Splice, Splice]:
+    return Splice(start, start, start - end, "("), Splice(end, end, CLOSING + end - start, ")")
 
 
 def spliced(text: str, edits: Iterable[Edit]) -> str | None:
@@ -104,6 +109,14 @@ class Code:
         line = self._written_lines[node.lineno - 1]
         end = _column(line, node.end_col_offset) if node.end_lineno == node.lineno else len(line)
         return Place(node.lineno - 1, _column(line, node.col_offset), end)
+
+    def was_bracketed(self, node: Any) -> bool:
+        """The standard text drops brackets that are needless, until an operator is changed."""
+        written, lines = self._written[node], self._written_lines
+        first, last = lines[written.lineno - 1], lines[written.end_lineno - 1]
+        before = first[: _column(first, written.col_offset)].rstrip()
+        after = last[_column(last, written.end_col_offset) :].lstrip()
+        return before.endswith("(") and after.startswith(")")
 
     def ancestors(self, node: Any) -> Iterator[Any]:
         while node := self.parents.get(node):

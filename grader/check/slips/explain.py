@@ -108,14 +108,17 @@ class _Inquiry:
         self, pieces: Sequence[Piece], wording: Wording, run: Run, run_edited: Run
     ) -> Verdict:
         verdict, code = self._verdict, self._code
-        if not (facts := self._facts(Subject(self._quiz, run, code.reads))):
+        is_named = bool(verdict.diagnosis)
+        # A named mistake's hint quotes no facts, so those need not come from the student's process.
+        if not (
+            facts := self._facts(Subject(self._quiz, run_edited if is_named else run, code.reads))
+        ):
             return verdict
         error = explain_error(code, facts)
         if verdict.status == "missing":
             if not (error and error.cause == "error_stub"):
                 return verdict
             verdict = replace(verdict, status="error")
-        is_named = bool(verdict.diagnosis)
         overwrites = any(outcome.overwritten for outcome in self._outcomes)
         edits = all_edits(Context(code, facts, wording, overwrites))
         budget = BUDGET_IF_NAMED if is_named else BUDGET

@@ -71,20 +71,21 @@ class Watching(_OnACopy):
 class Trying(_OnACopy):
     """Run edited copies of the answer on some cases, for as long as the allowance lasts."""
 
-    texts: Sequence[str]
+    texts: str
+    """A list in JSON, like the reply: one string travels far more cheaply than many."""
     allowance: int
 
-    def probe(self, function: Callable[..., Any], args: Args) -> dict[str, Any]:
-        """Each distinct report once, and for each text the numbers of its reports."""
+    def probe(self, function: Callable[..., Any], args: Args) -> list[str]:
+        """What was spent, with the numbers of each text's reports; then each distinct report."""
         notebook, judge = _notebook_of(function), thaw(json.loads(self.judge))
         cases = [plain.decode(case) for case in json.loads(self.cases)]
         libraries = {module.partition(".")[0] for module in judge.imports()}
         fee = _CALLING + sum(_JUDGING.get(library, 0) for library in libraries)
         reports: dict[str, int] = {}
-        rows, spent = [], 0
+        rows, spent, written = [], 0, 0
         with _unseen():
-            for text in self.texts:
-                if spent >= self.allowance or sum(map(len, reports)) > _MOST_REPLY_CHARACTERS:
+            for text in json.loads(self.texts):
+                if spent >= self.allowance or written > _MOST_REPLY_CHARACTERS:
                     break
                 spent += _COMPILING + len(text)
                 try:
@@ -97,9 +98,10 @@ class Trying(_OnACopy):
                     with seeded() if "random" in text else contextlib.nullcontext():
                         report, work = self._call(code, notebook, judge, case)
                     spent += fee + work + len(report) // 10
+                    written += len(report)
                     row.append(reports.setdefault(report, len(reports)))
                 rows.append(row)
-        return {"reports": list(reports), "rows": rows, "spent": spent}
+        return [json.dumps([spent, rows]), *reports]
 
     def _call(
         self, code: CodeType, notebook: dict[str, Any], judge: Probe, case: Args

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.check.slips.code import Edit, Splice, called_name
+from grader.check.slips.code import Edit, Splice, bracketed, called_name, names_read
 from grader.check.slips.edits.site import Site
 
 # Functions and methods that are taken for one another, in Python and its numerical libraries.
@@ -98,6 +98,10 @@ def _left_out(site: Site) -> Iterator[Edit]:
     else:
         for index, argument in enumerate(call.args[:2]):
             yield site.rewrite(kind, 2.7 + 2 * index, words, "{}", argument, mark=call.func)
+    if isinstance(site.parent, ast.stmt):
+        for inner in sorted(names_read(call) & site.names.keys()):
+            done = f"what {site.it} does to `{inner}` does not belong here."
+            yield site.rewrite("extra", 5.6, done, inner)
     if site.facts.of(call.func).sort not in ("function", "") and call.args:
         words = f"{site.code.quote(call.func)} is not a function, but round brackets call it."
         index = ", ".join(["{}"] * len(call.args))
@@ -111,7 +115,7 @@ def _arguments(site: Site) -> Iterator[Edit]:
     for (i, one), (j, other) in itertools.combinations(enumerate(args[:6]), 2):
         words = f"{code.quote(one)} and {code.quote(other)} are passed in the wrong order."
         swap = site.swap("order", 2.3, words, one, other)
-        yield swap
+        yield swap  # Twice, as the same slip may be repeated by name or by position.
         yield replace(swap, pattern=(callee, str(i), str(j)))
     everything = [*args, *call.keywords]
     for keyword in call.keywords:
@@ -125,8 +129,7 @@ def _arguments(site: Site) -> Iterator[Edit]:
         return
     if len(args) > 1:
         words = f"{callee} takes these as one argument, so they need brackets of their own."
-        start, end = code.span(args[0])[0], code.span(args[-1])[1]
-        splices = Splice(start, start, -len(code.text), "("), Splice(end, end, 0, ")")
+        splices = bracketed(code.span(args[0])[0], code.span(args[-1])[1])
         yield Edit("brackets", 1, words, splices, (call,))
     if len(args) == 1 and isinstance(args[0], ast.Tuple | ast.List):
         start, words = code.span(args[0])[0], f"{callee} takes these as separate arguments."

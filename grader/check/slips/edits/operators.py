@@ -2,8 +2,9 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
-from grader.check.slips.code import Edit
+from grader.check.slips.code import Edit, Splice, bracketed
 from grader.check.slips.edits.site import Site
 
 SYMBOLS: dict[type, str] = {
@@ -83,11 +84,13 @@ def _arithmetic(site: Site, symbol: str) -> Iterator[Edit]:
     facts = site.facts.of(left), site.facts.of(right)
     arrays = all(fact.sort in ("array", "") for fact in facts)
     span, mark = site.between(left, right), (left, right)
+    brackets = _brackets_as_written(site)
     for index, other in enumerate(o for o in CONFUSED[symbol] if o != "@" or arrays):
         words = _EXPLAINED.get((symbol, other), f"`{symbol}` is not the operator needed here.")
         kind = "sign" if {symbol, other} == {"+", "-"} else "operator"
         rank = 0 if symbol == "^" else 1.5 + index
-        yield site.splice(kind, rank, words, span, other, mark)
+        edit = site.splice(kind, rank, words, span, other, mark)
+        yield replace(edit, splices=edit.splices + brackets) if brackets else edit
     numpy = site.facts.modules.get("numpy")
     if numpy and symbol in "*@+-" and all(fact.axes == 1 for fact in facts):
         outer = {"+": "add", "-": "subtract"}.get(symbol, "multiply")
@@ -103,6 +106,18 @@ def _arithmetic(site: Site, symbol: str) -> Iterator[Edit]:
             yield site.rewrite("extra", 3.2, words, "{}", kept, mark=dropped)
         elif kept is left:
             yield site.rewrite("power", 2.4, f"the power in {site.it} does not belong.", "{}", kept)
+
+
+def _brackets_as_written(site: Site) -> tuple[Splice, ...]:
+    """Those that decide how far a new operator reaches."""
+    nodes = [site.node] * isinstance(site.parent, ast.BinOp | ast.UnaryOp)
+    for side, inwards in (("left", "right"), ("right", "left")):
+        node = getattr(site.node, side)
+        while isinstance(node, ast.BinOp | ast.UnaryOp):
+            nodes.append(node)
+            node = getattr(node, inwards if isinstance(node, ast.BinOp) else "operand")
+    spans = (site.code.span(node) for node in nodes if site.code.was_bracketed(node))
+    return tuple(splice for span in spans for splice in bracketed(*span))
 
 
 def _comparisons(site: Site) -> Iterator[Edit]:

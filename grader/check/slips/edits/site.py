@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.check.slips.code import (
+    CLOSING,
     COMPREHENSIONS,
     FUNCTIONS,
     Code,
@@ -19,7 +20,6 @@ from grader.check.slips.code import (
 from grader.check.slips.facts import Fact, Facts
 
 _STATED = re.compile(r"""(\w+)[`$]? ?= ?[`$]?(-?\d+(?:\.\d+)?|True|False|"\w*"|'\w*')""")
-_CLOSING = -1_000_000
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Site:
         start, end = self.code.span(self.node)
         texts = f"({form.replace('{}', '({})')})".split("{}") if kept else [f"({form})"]
         cuts = [start, *(cut for part in kept for cut in self.code.span(part)), end]
-        orders = [start - end] + [_CLOSING + end - start] * len(kept)
+        orders = [start - end] + [CLOSING + end - start] * len(kept)
         splices = tuple(map(Splice, cuts[::2], cuts[1::2], orders, texts))
         pattern = self.code.text[start:end], form, *map(self.code.source, kept)
         return Edit(kind, rank, words, splices, (mark or self.node,), pattern)
