@@ -7,10 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
+from grader.records.cohort import Cohort
 from grader.records.lines import Line, answer_digest, line_of
 from grader.records.log import Log
 from grader.records.marks import HumanMark, Rubric, mark_of, rubric_of
-from grader.records.origin import Student
+from grader.records.origin import Origin, Student
 from grader.records.record import parse
 from grader.records.results import AutoMark, Result
 from grader.records.settings import Config
@@ -24,7 +25,7 @@ _CLOCK_TICK = 2.0  # Seconds within which a file system may give two changes the
 class ListedAnswer:
     """As little of an answer as lists and totals need, so that a large class fits in memory."""
 
-    student: Student
+    origin: Origin
     handle: str
     """Stands for the student in the page, which hides names."""
     mark: AutoMark
@@ -79,7 +80,7 @@ class ClassQuestion:
         slots = log.slots("score", *self.key), log.slots("comment", *self.key)
         groups = defaultdict(list)
         for answer in self._ordered:
-            student = answer.student.id
+            student = answer.origin.student.id
             as_of = [kind[student].current if student in kind else None for kind in slots]
             if is_stale or answer.as_of != as_of:
                 human = answer.human = mark_of(log, student, *self.key, self.rubric)
@@ -100,6 +101,7 @@ class ClassIndex:
         self._questions: dict[tuple[str, str], ClassQuestion] = {}
         self._files: dict[str, tuple[Hashable, str, list[ClassQuestion]]] = {}
         self._stamps: dict[str, int] = {}
+        self._cohort: Cohort | None = None
 
     @property
     def questions(self) -> dict[tuple[str, str], ClassQuestion]:
@@ -109,10 +111,17 @@ class ClassIndex:
             if question.answers and question.exercise not in self.config.of(key[0]).drop
         }
 
+    def students(self, answer: ListedAnswer) -> list[Student]:
+        """Whoever handed it in and their partners, as the roster names them."""
+        self._cohort = self._cohort or Cohort(self.store)
+        own = self._cohort.own(answer.origin)
+        return [own.origin.student, *own.partners]
+
     def update(self) -> None:
-        if self._may_have_changed("run.json") and (run := self.store.run()).config != self.config:
-            self.config = run.config
-            self.version += 1
+        if self._may_have_changed("run.json"):
+            config, self._cohort = self.store.run().config, None
+            self.version += config != self.config
+            self.config = config
         if not self._may_have_changed("results"):
             return
         try:
@@ -150,7 +159,7 @@ class ClassIndex:
             kept = {"exercise", "status", "fraction", "points", "written", "one_slip", "diagnosis"}
             brief = AutoMark(answer=mark.answer[:_CHARACTERS_KEPT], **mark.model_dump(include=kept))
             digest = answer_digest(mark.answer, mark.attachments)
-            answer = ListedAnswer(student, handle, brief, digest, _likeness(mark))
+            answer = ListedAnswer(result.origin, handle, brief, digest, _likeness(mark))
             self._questions[key].put(handle, answer)
             questions.append(self._questions[key])
         self._files[name] = stamp, handle, questions

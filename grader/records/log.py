@@ -20,7 +20,7 @@ from grader.records.record import Damaged, parse
 _SECONDS_TO_WAIT = 30
 
 
-class Version(NamedTuple):
+class Recorded(NamedTuple):
     action: Action
     change: Change
 
@@ -35,12 +35,12 @@ class Slot:
     __slots__ = ("_replaced", "current", "history")
 
     def __init__(self) -> None:
-        self.history: list[Version] = []
-        self.current: list[Version] = []
+        self.history: list[Recorded] = []
+        self.current: list[Recorded] = []
         """What nothing has replaced. Several, where people worked unaware of each other."""
         self._replaced: set[str] = set()
 
-    def add(self, version: Version) -> None:
+    def add(self, version: Recorded) -> None:
         self.history.append(version)
         self._replaced.update(version.change.replaces)
         self.current = [v for v in (*self.current, version) if v.action.id not in self._replaced]
@@ -127,7 +127,7 @@ class Log:
         self.actions[action.id] = action
         for change in action.changes:
             slots = self._slots[change.value.kind, change.assignment, change.exercise]
-            version = Version(action, change)
+            version = Recorded(action, change)
             for subject in change.subjects:
                 if subject not in slots:
                     slots[subject] = Slot()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from grader.records.actions import Action, Base, Item
-from grader.records.log import Log, Version
+from grader.records.log import Log, Recorded
 
 
 class Rubric(NamedTuple):
@@ -74,7 +74,7 @@ def mark_of(log: Log, student: str, assignment: str, exercise: str, rubric: Rubr
     return replace(mark, comment=comment, comments_clash=len(texts) > 1, rivals=tuple(given))
 
 
-def comments_in(versions: Iterable[Version]) -> list[str]:
+def comments_in(versions: Iterable[Recorded]) -> list[str]:
     return list(dict.fromkeys(v.value.text for v in sorted(versions, key=_age) if v.value.text))
 
 
@@ -100,7 +100,7 @@ def move_marks(log: Log, assignment: str, old: str, new: str) -> None:
                 log.record(Action(by=action.by, via=f"moved from {old}", changes=changes))
 
 
-def _age(version: Version) -> tuple[float, str]:
+def _age(version: Recorded) -> tuple[float, str]:
     """An order on which merged logs agree."""
     action = version.action
     return action.at.timestamp() if action.at else 0.0, action.id

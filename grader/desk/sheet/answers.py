@@ -13,6 +13,7 @@ from grader.common.numbers import parse_number
 from grader.common.text import clean, fold
 from grader.course.names import resolve
 from grader.desk.sheet.rows import Ref, digest
+from grader.records.cohort import Cohort
 from grader.records.lines import answer_digest
 from grader.records.store import Store
 
@@ -100,8 +101,9 @@ class AnswerFinder:
         ids = defaultdict(set)
         for student in self._marked:
             ids[fold(clean(student))].add(student)
+        cohort = Cohort(self.store)
         for origin in self.store.origins():
-            for alias in origin.student.aliases:
+            for alias in cohort.own(origin).origin.student.aliases:
                 ids[fold(clean(alias))].add(origin.student.id)
         return dict(ids)
 

@@ -15,7 +15,7 @@ from grader.common.tables import NamedRow
 from grader.desk.sheet.answers import AnswerFinder, Key
 from grader.desk.sheet.rows import FILE_NAME, Ref, digest
 from grader.records.actions import Change, Comment, Score
-from grader.records.log import Log, Slot, Version
+from grader.records.log import Log, Recorded, Slot
 from grader.records.marks import comments_in
 from grader.records.migration import EARLIER_VERSION
 
@@ -139,7 +139,7 @@ class Edits:
             self._add(key, cell, value, before, checked=not unchanged)
             self._report(key, cell, value, [v for v in before if v not in written])
 
-    def _read_before(self, slot: Slot, cell: _Cell) -> list[Version]:
+    def _read_before(self, slot: Slot, cell: _Cell) -> list[Recorded]:
         """What earlier saves of this very sheet put in the cell."""
         return [
             version
@@ -149,7 +149,7 @@ class Edits:
         ]
 
     def _add(
-        self, key: Key, cell: _Cell, value: Score | Comment, replaced: list[Version], checked: bool
+        self, key: Key, cell: _Cell, value: Score | Comment, replaced: list[Recorded], checked: bool
     ) -> None:
         student, assignment, exercise = key
         maximum, present = self._finder.maximum_and_digest(key, bool(replaced or cell.ref.row))
@@ -165,7 +165,9 @@ class Edits:
         change.check()
         self.changes.append(change)
 
-    def _report(self, key: Key, cell: _Cell, value: Score | Comment, unseen: list[Version]) -> None:
+    def _report(
+        self, key: Key, cell: _Cell, value: Score | Comment, unseen: list[Recorded]
+    ) -> None:
         """The row did not show these when we wrote it, so the marker may not know of them."""
         for version in unseen:
             if isinstance(value, Score) and version.value not in (value, Score()):
@@ -179,7 +181,7 @@ class Edits:
         return self._log.slot(kind, key[1], key[2], key[0])
 
 
-def _written(slot: Slot, cell: _Cell) -> list[Version]:
+def _written(slot: Slot, cell: _Cell) -> list[Recorded]:
     """What the row showed when we wrote it."""
     if cell.ref.actions is not None:
         return [v for v in slot.history if v.action.id in cell.ref.actions.split(".")]
@@ -198,7 +200,7 @@ def _is_known(slot: Slot, ref: Ref, log: Log) -> bool:
     return all(action in log.actions for action in ref.actions.split("."))
 
 
-def _is_from_own_sheet(version: Version) -> bool:
+def _is_from_own_sheet(version: Recorded) -> bool:
     return version.action.via in (FILE_NAME, EARLIER_VERSION)
 
 
@@ -206,7 +208,7 @@ def _is_by_rubric(value: object) -> bool:
     return isinstance(value, Score) and value.points is None and bool(value.items)
 
 
-def _digests(versions: list[Version]) -> set[str]:
+def _digests(versions: list[Recorded]) -> set[str]:
     return {digest(_text(version.value)) for version in versions}
 
 

@@ -32,7 +32,11 @@ def make_app(store: Store, marker: str, publisher: Publisher) -> Flask:
         number=number, signed=signed, markup=markup.render, handle=handle_of
     )
     app.jinja_env.globals.update(
-        marker=marker, publisher=publisher, CHANGED=CHANGED, BASES=history.BASES
+        students=index.students,
+        marker=marker,
+        publisher=publisher,
+        CHANGED=CHANGED,
+        BASES=history.BASES,
     )
     index.update()
 

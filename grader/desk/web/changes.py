@@ -6,8 +6,9 @@ from grader.common.errors import UserError
 from grader.common.numbers import parse_number
 from grader.common.text import clean
 from grader.desk.questions import ClassIndex
+from grader.desk.suggestions import suggested_items
 from grader.desk.undo import taking_off, undoing
-from grader.desk.web.views import DESK
+from grader.desk.web.views import DESK, in_full
 from grader.records.actions import Action, Base, Change, Comment, Item, Score, Start, Value
 from grader.records.log import Log
 
@@ -44,12 +45,23 @@ def action_for(posted: Posted, index: ClassIndex, log: Log, marker: str) -> Acti
 def _changes(posted: Posted, index: ClassIndex, log: Log) -> tuple[Change, ...]:
     if not (question := index.questions.get((posted.assignment, posted.exercise))):
         raise UserError(f"{posted.exercise} is no longer among the questions.")
+    if posted.kind == "suggested":
+        model_answer = in_full(index, question, next(iter(question.answers.values()))).rubric
+        return tuple(
+            Change(
+                assignment=question.assignment,
+                exercise=question.exercise,
+                subjects={id: ""},
+                value=item,
+            )
+            for id, item in suggested_items(model_answer).items()
+        )
     value, subjects, out_of = _value(posted), posted.subjects, None
     if isinstance(value, Score | Comment):
         answers = [question.answers[handle] for handle in subjects if handle in question.answers]
         if not answers:
             raise UserError("This answer is no longer among the results.")
-        subjects = {answer.student.id: subjects[answer.handle] for answer in answers}
+        subjects = {answer.origin.student.id: subjects[answer.handle] for answer in answers}
         points = index.config.of(question.assignment).points
         out_of = points.get(question.exercise, min(answer.mark.points for answer in answers))
     change = Change(

@@ -8,11 +8,13 @@ from typing import Any
 from grader.common.errors import UserError
 from grader.common.text import fold
 from grader.desk.questions import Alike, ClassIndex, ClassQuestion, ListedAnswer
+from grader.desk.suggestions import suggested_items
 from grader.desk.undo import standing_actions
 from grader.desk.web import history
 from grader.desk.web.place import Place, step
 from grader.records.lines import answer_digest
 from grader.records.log import Log
+from grader.records.results import AutoMark
 
 DESK = "desk"
 _MOST_FOUND = 100
@@ -25,6 +27,7 @@ Context = dict[str, Any]
 @dataclass(frozen=True)
 class Tally:
     total: int
+    """Without blank written answers, which nobody has to mark."""
     unmarked: int
     flagged: int
     """Clashes too."""
@@ -34,10 +37,11 @@ class Tally:
     @classmethod
     def of(cls, groups: list[Alike]) -> "Tally":
         lines = [(group[0].line, len(group)) for group in groups]
+        blank = sum(n for line, n in lines if line.mark.written and line.status == "missing")
         scored = [(line, line.score, n) for line, n in lines if line.score is not None]
         count = sum(n for _, _, n in scored)
         return cls(
-            total=sum(n for _, n in lines),
+            total=sum(n for _, n in lines) - blank,
             unmarked=sum(n for line, n in lines if line.score is None),
             flagged=sum(n for line, n in lines if line.flag),
             lost_marks=sum(n for line, score, n in scored if score < line.max_score),
@@ -51,7 +55,8 @@ def home(index: ClassIndex, log: Log, place: Place) -> Context:
         groups = question.groups(log, index.config)
         rows.append((question, Tally.of(place.own_share(groups)), groups[0][0].line.max_score))
     assignments = itertools.groupby(rows, key=lambda row: row[0].assignment)
-    return {"assignments": [list(rows) for _, rows in assignments]}
+    waiting = (question for question, tally, _ in rows if tally.unmarked or tally.flagged)
+    return {"assignments": [list(rows) for _, rows in assignments], "first": next(waiting, None)}
 
 
 def question_screen(index: ClassIndex, log: Log, place: Place, go: str, marker: str) -> Context:
@@ -65,16 +70,20 @@ def question_screen(index: ClassIndex, log: Log, place: Place, go: str, marker: 
         place = replace(place, at=answer.handle, alone="" if target else place.alone)
     alike = next(group for group in everyone if answer in group)
     members = [answer] if place.alone else alike
+    carriers = Counter(item for each in question.answers.values() for item in each.human.items)
+    rubric = {i: v for i, v in question.rubric.items.items() if not v[0].removed or carriers[i]}
     around = max(0, alike.index(answer) - _NEIGHBOURS)
     slots = {
-        kind: [log.slot(kind, *question.key, member.student.id) for member in members]
+        kind: [log.slot(kind, *question.key, member.origin.student.id) for member in members]
         for kind in ("score", "comment")
     }
     return {
         "place": place,
         "question": question,
         "answer": answer,
-        **_in_full(index, question, answer),
+        "mark": (mark := in_full(index, question, answer)),
+        "suggested": [] if rubric else list(suggested_items(mark.rubric).values()),
+        "rubric": rubric,
         "alike": alike,
         "neighbours": alike[around : around + 2 * _NEIGHBOURS],
         "twins": [g for g in everyone if g[0].likeness == answer.likeness and g is not alike],
@@ -84,9 +93,9 @@ def question_screen(index: ClassIndex, log: Log, place: Place, go: str, marker: 
         "subjects": {member.handle: member.digest for member in members},
         "seen": {k: sorted({i for slot in each for i in slot.ids}) for k, each in slots.items()},
         "ids": lambda kind, subject="": log.slot(kind, *question.key, subject).ids,
-        "carriers": Counter(i for a in question.answers.values() for i in a.human.items),
+        "carriers": carriers,
         "comments": _comments(everyone),
-        "history": history.of_answer(log, question, answer.student.id),
+        "history": history.of_answer(log, question, answer.origin.student.id),
         "undo": _last_own_action(log, question, marker),
         "following": _following(index, question),
     }
@@ -100,20 +109,20 @@ def found(index: ClassIndex, log: Log, place: Place, text: str) -> Context:
         [answer]
         for group in (everyone if text else [])
         for answer in group
-        if any(text in fold(alias) for alias in answer.student.aliases)
+        if any(text in fold(alias) for each in index.students(answer) for alias in each.aliases)
     )
     groups = (g for g in place.own_share(everyone) if text in fold(g[0].mark.answer))
     both = itertools.chain(((s, True) for s in students), ((g, False) for g in groups))
     return {"found": list(itertools.islice(both, _MOST_FOUND)), "most": _MOST_FOUND}
 
 
-def _in_full(index: ClassIndex, question: ClassQuestion, answer: ListedAnswer) -> Context:
-    result = index.store.result(answer.student.id, question.assignment)
+def in_full(index: ClassIndex, question: ClassQuestion, answer: ListedAnswer) -> AutoMark:
+    result = index.store.result(answer.origin.student.id, question.assignment)
     for mark in result.marks if result else ():
         if mark.exercise == question.exercise and (
             answer_digest(mark.answer, mark.attachments) == answer.digest
         ):
-            return {"result": result, "mark": mark.credited(index.config.slip_credit)}
+            return mark.credited(index.config.slip_credit)
     raise UserError("This answer is being graded again. Try once more.")
 
 

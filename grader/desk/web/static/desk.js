@@ -2,7 +2,7 @@
 
 import { editItem, find, overrule } from "./dialogs.js";
 import { address, ask, inTurn, isOffline, waiting } from "./link.js";
-import { discardTypedScore, isTyping, later, noteTyping, question, saveTyped, score, send } from "./marks.js";
+import { discardTypedScore, isTyping, later, noteTyping, question, refusals, saveTyped, score, send } from "./marks.js";
 import { complain, screen, show } from "./screen.js";
 
 const LOOK_FOR_CHANGES_EVERY = 2000;
@@ -34,6 +34,7 @@ const deeds = {
       text: `${form.elements.text.value.trim()}\n\n${text}`,
     });
   },
+  suggested: () => send({ ...question(), kind: "suggested" }),
   undo: ({ action }) => send({ kind: "undo", undoes: action }),
   merge: async ({ file }) => file && show(await ask(`merge${screen.dataset.place}`, file)),
   keys: () => document.getElementById("keys").showModal(),
@@ -47,13 +48,14 @@ const deedOf = (element) =>
 const perform = (deed) => deeds[deed.do](deed);
 
 document.addEventListener("click", (event) => {
+  // After a click, Enter should go on to the next answer and not press the same thing again.
+  if (event.detail) screen.querySelector(":is(a, button, summary):focus")?.blur();
   const element = event.target.closest("button[data-do], a[href^='?'], a[download], [data-close]");
   if (!element || event.ctrlKey || event.metaKey || event.shiftKey) return;
   if (element.matches("[download]")) return (element.href = address("marks.jsonl"));
   event.preventDefault();
   element.closest("dialog")?.close();
-  // After a click, Enter should go on to the next answer and not press this again.
-  if (event.detail || element.matches("a")) document.activeElement.blur();
+  if (element.matches("a")) document.activeElement.blur();
   const deed = deedOf(element);
   if (deed.do) later(() => perform(deed));
 });
@@ -100,6 +102,7 @@ function activate(key) {
 
 function moveInList(focused, by) {
   const list = focused.closest("[data-list]") ?? (focused === document.body && screen.querySelector("[data-first]"));
+  if (!list && focused === document.body) screen.querySelector("[data-scrolls]")?.scrollBy(0, 120 * by);
   if (!list) return false;
   const kind = focused.dataset.do;
   const all = [...list.querySelectorAll(kind ? `[data-do="${kind}"]` : "a, input")];
@@ -112,8 +115,10 @@ function moveInList(focused, by) {
 const ahead = [];
 
 async function catchUp() {
+  const before = refusals;
   while (ahead.length) {
     while (waiting) await inTurn(() => {});
+    if (refusals !== before) return ahead.splice(0); // They were meant for what would have followed.
     if (press(ahead[0]) === false) play(ahead[0].key);
     ahead.shift();
   }

@@ -5,7 +5,7 @@ import { complain, screen, show } from "./screen.js";
 
 const PAUSE_IN_TYPING = 800;
 const typing = new Map(); // By form: the timer that will save it, and what it was about.
-let refusals = 0;
+export let refusals = 0;
 
 const scoreForm = () => document.getElementById("score");
 const listOf = (text) => JSON.parse(text ?? "[]");
