@@ -1,7 +1,6 @@
 """The log in words."""
 
 import itertools
-import textwrap
 from typing import NamedTuple
 
 from grader.common.numbers import number
@@ -9,7 +8,7 @@ from grader.desk.questions import ClassQuestion
 from grader.desk.undo import standing_actions
 from grader.records.actions import Action, Change, Comment, Forgotten, Item, Score, Start
 from grader.records.lines import signed
-from grader.records.log import Log
+from grader.records.log import Log, Slot
 
 BASES = {"zero": "zero", "full": "full marks", "automatic": "the automatic mark"}
 PAGE = 50
@@ -27,7 +26,9 @@ class Told(NamedTuple):
 
 def of_class(log: Log, page: int) -> list[Told]:
     actions = itertools.islice(standing_actions(log), (page - 1) * PAGE, page * PAGE)
-    return [Told(a, [(c, _words(log, c)) for c in a.changes[:3]], undone) for a, undone in actions]
+    return [
+        Told(a, [(c, _words(log, a, c)) for c in a.changes[:3]], undone) for a, undone in actions
+    ]
 
 
 def of_answer(log: Log, question: ClassQuestion, student: str) -> list[Told]:
@@ -35,18 +36,18 @@ def of_answer(log: Log, question: ClassQuestion, student: str) -> list[Told]:
     for kind in ("score", "comment"):
         for action, change in log.slot(kind, *question.key, student).history:
             if change.replaces or change.value != type(change.value)():
-                changes.setdefault(action.id, []).append((change, _words(log, change)))
+                changes.setdefault(action.id, []).append((change, _words(log, action, change)))
     actions = standing_actions(log) if changes else ()
     return [Told(a, changes[a.id], undone) for a, undone in actions if a.id in changes]
 
 
-def _words(log: Log, change: Change) -> str:
+def _words(log: Log, action: Action, change: Change) -> str:
     match change.value:
         case Score(points=None, items=()):
             return "No mark"
         case Score(points=None, items=items):
             slots = (log.slot("item", change.assignment, change.exercise, item) for item in items)
-            return "; ".join(_quoted(slot.history[-1].value.text) for slot in slots if slot.history)
+            return ", ".join(_item_then(slot, action) for slot in slots if slot.history)
         case Score(points=points, reason=reason):
             return f"Score {number(points)}" + (f", because {_quoted(reason)}" if reason else "")
         case Comment(text=text):
@@ -58,5 +59,11 @@ def _words(log: Log, change: Change) -> str:
     return "Work forgotten"
 
 
-def _quoted(text: str) -> str:
-    return f"“{textwrap.shorten(text, 160, placeholder='…')}”"
+def _item_then(slot: Slot, action: Action) -> str:
+    earlier = [v for v in slot.history if v.action.at and action.at and v.action.at <= action.at]
+    item = (earlier or slot.history[:1])[-1].value
+    return f"{signed(item.points)} {_quoted(item.text, 40)}"
+
+
+def _quoted(text: str, longest: int = 160) -> str:
+    return f"“{text[:longest].rstrip()}{'…' * (len(text) > longest)}”"
