@@ -23,19 +23,19 @@ from grader.sandbox.launcher import ONE_THREAD
 
 os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
 
-import psutil  # noqa: E402
+import psutil
 
-from grader.authoring.demo import make_class  # noqa: E402
-from grader.check import local  # noqa: E402
-from grader.common.errors import Unreadable  # noqa: E402
-from grader.common.notebook import read_notebook  # noqa: E402
-from grader.course.assignment import Assignment  # noqa: E402
-from grader.course.files import fingerprint  # noqa: E402
-from grader.course.folder import BUNDLED  # noqa: E402
-from grader.grading.job import Job, run_job  # noqa: E402
-from grader.intake.submission import Submission  # noqa: E402
-from grader.records.origin import Origin, Student  # noqa: E402
-from grader.records.settings import Config  # noqa: E402
+from grader.authoring.demo import make_class
+from grader.check import local
+from grader.common.errors import Unreadable
+from grader.common.notebook import read_notebook
+from grader.course.assignment import Assignment
+from grader.course.files import fingerprint
+from grader.course.folder import BUNDLED
+from grader.grading.job import Job, run_job
+from grader.intake.submission import Submission
+from grader.records.origin import Origin, Student
+from grader.records.settings import Config
 
 ASSIGNMENTS = ("02_gram_matrices", "04_mercer", "05_dual_svm")
 TARGET = 1.3
@@ -101,7 +101,8 @@ def main(students: int) -> bool:
     print(f"{students} students: {ratio:.2f} times (target {TARGET} or less)")
     answers = json.loads((BUNDLED.root / "tests/answers/unexplained.json").read_bytes())
     times = [
-        check_seconds(BUNDLED.assignment(a["notebook"]), a["exercise"], a["source"]) for a in answers
+        check_seconds(BUNDLED.assignment(a["notebook"]), a["exercise"], a["source"])
+        for a in answers
     ]
     print(f"A failing check: median {statistics.median(times):.2f} s", end=", ")
     print(f"longest {max(times):.2f} s, {sum(t > 2 for t in times)} of {len(times)} over 2 s")

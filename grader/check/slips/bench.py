@@ -20,10 +20,14 @@ Accepts = Callable[[int, Observation], bool]
 """Whether what came of the trial with this number is what is being looked for."""
 
 # In the meter's units.
+BUDGET = 1_000_000
+_BRIEF_BUDGET = 100_000
 _ONE_REQUEST = 100_000
 _WORTH_A_REQUEST = 4000
 _LEAST_FOR_A_CALL = 60
 _FIRST_BATCH, _LARGEST_BATCH = 12, 256
+_FEWEST_TEXTS = 40
+"""Even a brief search tries this many, if the whole budget allows."""
 FEWEST_LINES = 10_000
 _LARGER_CASES = 30
 """How many times the lines of the smallest failing case another may take."""
@@ -55,16 +59,24 @@ class Subject:
 
 
 class Bench:
-    def __init__(self, subject: Subject, order: Sequence[int], budget: int, lines: int) -> None:
+    def __init__(
+        self, subject: Subject, order: Sequence[int], lines: int = 0, is_brief: bool = False
+    ) -> None:
         """Trials are tried in `order`, and the answer as it is took `lines` on the first."""
         self._subject, self._quiz, self.order = subject, subject.quiz, order
         self._most_lines = max(FEWEST_LINES, 10 * lines)
-        self.budget, self.spent, self._calls = budget, 0, 0
+        self._is_brief, self.spent, self._calls = is_brief, 0, 0
         self._broken = False
         self.seen: dict[str, dict[int, Observation]] = {}
         """By text and trial. Results that are the same are one object."""
         self._read: dict[tuple[int, str], Observation] = {}
         self._right: dict[int, bool] = {}
+
+    @property
+    def budget(self) -> int:
+        if self._is_brief and len(self.seen) >= _FEWEST_TEXTS:
+            return _BRIEF_BUDGET
+        return BUDGET
 
     def is_right(self, trial: int, seen: Observation) -> bool:
         if id(seen) not in self._right:
@@ -100,7 +112,7 @@ class Bench:
             if each > 5 * _WORTH_A_REQUEST and len(texts) > 1:
                 sooner, later = texts[: len(texts) // 2], texts[len(texts) // 2 :]
                 return self.sift(sooner, accepts, left) or self.sift(later, accepts, left)
-            if not self._has(self.budget + _ONE_REQUEST + len(self.order) * each // len(texts)):
+            if not self._has(BUDGET + _ONE_REQUEST + len(self.order) * each // len(texts)):
                 return []
             trials = left[: max(1, _WORTH_A_REQUEST // max(each, 1))]
             wanted = [text for text in texts if left[0] not in self.seen.get(text, ())]

@@ -10,6 +10,7 @@ from grader.check.slips.edits.operators import CARET
 from grader.check.slips.edits.statements import LEFT_IN
 from grader.check.slips.facts import Facts, Failure
 from grader.check.slips.recorder import key_of
+from grader.check.text import listed
 
 _SHAPES = (
     "broadcast|mismatch|not aligned|dimension|inconsistent numbers|same size|same shape|reshape"
@@ -90,8 +91,7 @@ class _Reading:
 
     def _described(self, nodes: list[Any]) -> str:
         named = [node for node in nodes if not isinstance(node, ast.Constant)] or nodes
-        parts = [f"{self.code.quote(n)} is {self.facts.of(n).noun}" for n in named[:4]]
-        return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+        return listed([f"{self.code.quote(n)} is {self.facts.of(n).noun}" for n in named[:4]])
 
     def _arrays(self) -> list[Any]:
         return [node for node in self._operands() if self.facts.of(node).sort == "array"]
@@ -135,7 +135,10 @@ class _Reading:
             return ""
         owner, name = self._described([self.node.value]), self.node.attr
         if name.endswith("_") and not self.failure.near:
-            return f"{owner} with no `{name}`. A model has such values only once it is fitted."
+            return (
+                f"{owner} with no `{name}` here. A model has such values only once it is fitted, "
+                "and some only with certain settings."
+            )
         return f"{owner}, which has no `{name}`.{self.failure.suggestion}"
 
     def array_as_truth(self) -> str:

@@ -27,8 +27,6 @@ from grader.sandbox.calls import Outcome
 from grader.sandbox.program import Program
 from grader.sandbox.statements import split_cell
 
-# In the meter's units. An answer whose mistake has a name lacks only its line and its credit.
-BUDGET, BUDGET_IF_NAMED = 1_000_000, 120_000
 LONGEST_CODE = 8000
 _MOST_LINES_WATCHED = 300_000
 # Of other errors, the slip that mends one says all that there is to say.
@@ -121,9 +119,9 @@ class _Inquiry:
             verdict = replace(verdict, status="error")
         overwrites = any(outcome.overwritten for outcome in self._outcomes)
         edits = all_edits(Context(code, facts, wording, overwrites))
-        budget = BUDGET_IF_NAMED if is_named else BUDGET
         lines = 0 if verdict.status == "timeout" else facts.lines
-        bench = Bench(Subject(self._quiz, run_edited, code.reads), self._order, budget, lines)
+        # An answer whose mistake has a name lacks only its line and its credit.
+        bench = Bench(Subject(self._quiz, run_edited, code.reads), self._order, lines, is_named)
         search = Search(self._quiz, code, edits, bench)
         edit = search.one()
         if edit:
@@ -195,7 +193,7 @@ def _unreadable(verdict: Verdict, quiz: Quiz, piece: Piece, run: Run) -> Verdict
             found.setdefault(code.text, repair)
             reads.update(code.reads)
     order = sorted(range(len(quiz.trials)), key=lambda index: quiz.trials[index].size)
-    bench = Bench(Subject(quiz, run, sorted(reads), is_defined=False), order, BUDGET, 0)
+    bench = Bench(Subject(quiz, run, sorted(reads), is_defined=False), order)
     if not (text := bench.first(found, bench.is_right)):
         return verdict
     remark = Remark("slip_syntax", found[text].words, [found[text].place])

@@ -88,7 +88,7 @@ class Recorder(Meter):
         if isinstance(error, NameError) and name:
             near = [f"{alias}.{name}" for alias, m in modules.items() if name in vars(m)]
             near += _near(name, self._locals) or _near(name, [*self._scope, *vars(builtins)])
-        elif isinstance(error, AttributeError) and name:
+        elif isinstance(error, AttributeError) and name and not hasattr(type(error.obj), name):
             near = _near(name, dir(error.obj))
         kind = type(error).__name__
         return {"kind": kind, "message": str(error)[:300], "place": place, "near": near}

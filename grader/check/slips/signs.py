@@ -5,6 +5,7 @@ import ast
 from grader.check.slips.code import Code, names_read, parameters
 from grader.check.slips.errors import Finding
 from grader.check.slips.facts import Facts
+from grader.check.text import listed
 
 _DATA = ("array", "list", "whole", "number")
 
@@ -22,8 +23,8 @@ def unused_arguments(code: Code, facts: Facts) -> Finding | None:
     ]
     if not unused:
         return None
-    listed = " and ".join(f"`{parameter.arg}`" for parameter in unused)
-    words = f"the arguments {listed} are" if unused[1:] else f"the argument {listed} is"
+    names = listed([f"`{parameter.arg}`" for parameter in unused])
+    words = f"the arguments {names} are" if unused[1:] else f"the argument {names} is"
     words += " never used"
     own = code.bound | {
         n.id for n in code.nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store
@@ -35,7 +36,7 @@ def unused_arguments(code: Code, facts: Facts) -> Finding | None:
     ]
     if not outside:
         return Finding("unused_argument", f"{words}.", tuple(unused))
-    names = " and ".join(f"`{name}`" for name in dict.fromkeys(node.id for node in outside))
+    names = listed([f"`{name}`" for name in dict.fromkeys(node.id for node in outside)])
     return Finding(
         "notebook_variable", f"this reads the notebook's {names}, and {words}.", (*outside,)
     )

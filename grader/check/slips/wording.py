@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from grader.check.slips.kinds import JOINER
 from grader.check.slips.source import Piece, Place, listing
+from grader.check.text import listed
 from grader.check.verdict import READS_A_VARIABLE, Verdict
 
 PROVED = {
@@ -28,8 +29,9 @@ def with_remarks(verdict: Verdict, pieces: Sequence[Piece], remarks: Sequence[Re
     sentences, numbers = [], []
     for remark in remarks:
         rows = sorted({place.row for place in remark.places})
-        numbers += [lines[row].number for row in rows]
-        where = "s" * (len(rows) > 1) + " " + " and ".join(str(lines[row].number) for row in rows)
+        here = [lines[row].number for row in rows]
+        numbers += here
+        where = f"{'s' * (len(rows) > 1)} {listed(list(map(str, here)))}"
         if rows and lines[rows[0]].cell != pieces[-1].cell:
             where += " of your helper's cell"
         if remark.is_named:

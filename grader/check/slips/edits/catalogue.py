@@ -43,7 +43,7 @@ def _repeated(edits: list[Edit]) -> list[Edit]:
         Edit(
             group[0].kind,
             min(edit.rank for edit in group) + 0.3,
-            group[0].words,
+            min(group, key=lambda edit: edit.rank).words,
             tuple(splice for edit in group for splice in edit.splices),
             tuple(mark for edit in group for mark in edit.marks),
         )

@@ -121,7 +121,7 @@ def _steps(site: Site) -> Iterator[Edit]:
             yield site.wrap("index", 2.5 if name in site.unused else 4, words, f"{{}}[{name}]")
         if other.axes > fact.axes > 0 and other.size == fact.size:
             words = _SHAPE[1].format(it=site.it, noun=fact.noun)
-            yield site.wrap("shape", 2, words, f"{{}}.reshape({name}.shape)")
+            yield site.wrap("shape", 1.2, words, f"{{}}.reshape({name}.shape)")
 
 
 def _arithmetic(site: Site) -> Iterator[Edit]:
