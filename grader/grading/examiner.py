@@ -14,7 +14,7 @@ from grader.common.errors import UserError
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.grading.student import UNDER_EXAMINATION, StudentWork
-from grader.sandbox.session import OutOfTime
+from grader.sandbox.allowance import OutOfTime
 
 _ARGUMENTS = [
     *("-c", os.devnull, "-p", "grader.grading.plugin"),

@@ -21,6 +21,7 @@ _HEAVY |= {
 }
 _DEMOS = str(Path(__file__).parents[1] / "check" / "demos")
 _HEAVY |= {demo.name for demo in pkgutil.iter_modules([_DEMOS], "grader.check.demos.")}
+PARALLEL = {"multiprocessing", "concurrent"}
 # Colab or Anaconda has these, so an answer that uses one may well have run for its author.
 _COMMON = {"pandas", "polars", "seaborn", "plotly", "mlxtend", "statsmodels", "cvxopt", "cvxpy"}
 _COMMON |= {"numba", "numexpr", "torch", "jax", "tensorflow", "autograd", "ipywidgets"}
@@ -34,7 +35,7 @@ def lacking(imported: Iterable[str]) -> list[str]:
 def preloadable(imported: Iterable[str]) -> list[str]:
     paths = [name.split(".")[:4] for name in imported]
     packages = {".".join(path[:length]) for path in paths for length in (1, 2, 3, 4)}
-    return sorted(packages & (_MEDIUM | _HEAVY))
+    return sorted(packages & (_MEDIUM | _HEAVY | PARALLEL))
 
 
 def weight(modules: Sequence[str]) -> int:

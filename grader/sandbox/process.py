@@ -35,7 +35,7 @@ class Process:
         self._limits = limits
         self._watch = Watch(pid, scratch, limits)
         self._received = bytearray()
-        self._closed = False
+        self._closed = self._paused = False
         self.protections_off: list[str] = []
         self.has_children = False
         self.exit_code: int | None = None
@@ -63,8 +63,20 @@ class Process:
     def seconds_used(self) -> float:
         return self._watch.charged
 
+    def pause(self) -> None:
+        """Until the next request. Not for Windows."""
+        self._paused = True
+        self._signal(signal.SIGSTOP)
+
+    def _signal(self, number: int) -> None:
+        with contextlib.suppress(OSError):
+            os.killpg(self._pid, number)
+
     def send(self, request: bytes) -> None:
         """Raises `Stopped`."""
+        if self._paused:
+            self._paused = False
+            self._signal(signal.SIGCONT)
         self._watch.restart_clock()
         unsent = memoryview(request + b"\n")
         while unsent:
@@ -112,8 +124,7 @@ class Process:
         if sys.platform != "win32":  # There, reaping ends them.
             # Where the system does not keep processes in their group, they have to be looked for.
             strays = self._watch.members() if self.protections_off else []
-            with contextlib.suppress(OSError):
-                os.killpg(self._pid, signal.SIGKILL)
+            self._signal(signal.SIGKILL)
             for stray in strays:
                 with contextlib.suppress(Exception):
                     stray.kill()

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.sandbox.session import OutOfTime
+from grader.sandbox.allowance import OutOfTime
 from tests.notebooks import master_code, solved, write
 from tests.sandbox.sessions import answer, call, program_of, session_of
 

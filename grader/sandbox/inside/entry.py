@@ -13,7 +13,6 @@ import time
 import traceback
 from typing import Any
 
-from grader.sandbox.inside import serial
 from grader.sandbox.inside.confine import Confinement
 from grader.sandbox.inside.libraries import preload, rehearse
 from grader.sandbox.inside.worker import Worker, enter
@@ -23,7 +22,6 @@ def warm(settings: dict[str, Any]) -> None:
     """Fork a worker for each request. This process sees no student code and runs none."""
     control = socket.socket(fileno=os.dup(0))
     confinement = Confinement(settings)
-    serial.install()
     workers: set[int] = set()
     try:
         while (received := socket.recv_fds(control, 65536, 1))[0]:
@@ -62,7 +60,6 @@ def fresh(settings: dict[str, Any]) -> None:
     else:
         channel = socket.socket(fileno=os.dup(0))
     channel.setblocking(True)
-    serial.install()
     preload(settings["modules"])
     gc.freeze()
     confinement = Confinement(settings)

@@ -5,17 +5,21 @@ import importlib
 import io
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from grader.sandbox import calls, plain
 from grader.sandbox.inside.memos import remember
-from grader.sandbox.modules import COURSE_ONLY
+from grader.sandbox.modules import COURSE_ONLY, PARALLEL
 from grader.sandbox.probes import Probe
 
 
-def preload(modules: Iterable[str]) -> None:
+def preload(modules: Sequence[str]) -> None:
+    if PARALLEL.intersection(modules):
+        from grader.sandbox.inside import serial
+
+        serial.install()
     known = len(sys.modules)
     for module in modules:
         if module not in sys.modules:

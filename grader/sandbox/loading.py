@@ -1,0 +1,137 @@
+"""Load a notebook into a worker, leaving out more of it each time that it hangs or crashes."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from grader.sandbox.limits import Limits
+from grader.sandbox.process import Process, SandboxFault
+from grader.sandbox.program import Program, Step, reachable
+from grader.sandbox.watch import Stopped
+
+# Each stop costs a reload. After a few, only what answers need is run; then only definitions.
+_STOPS_BEFORE_SCRATCH_IS_DROPPED = 3
+_STOPS_BEFORE_DEFINITIONS_ONLY = 6
+_MOST_STOPS = 12
+_LOAD_TIMEOUTS = 10  # The whole notebook may take this many times one statement's limit.
+
+
+class Loader:
+    """The functions of `master` that are named in `stand_ins` replace the student's."""
+
+    def __init__(
+        self, program: Program, limits: Limits, master: Program | None, stand_ins: Sequence[str]
+    ) -> None:
+        self._program, self._master, self.stand_ins = program, master, stand_ins
+        self._most_seconds = min(limits.timeout * _LOAD_TIMEOUTS, limits.total_seconds / 2)
+        self.imported = program.modules | (master.modules if master else set())
+        self._stopped: dict[int, str] = {}
+        self._errors: dict[int, str] = {}
+        self._stops = 0
+        self._finish = True
+
+    @property
+    def errors(self) -> list[tuple[Step, str]]:
+        """The statements that raised and that an answer depends on."""
+        return [(self._program.steps[index], why) for index, why in self._errors.items()]
+
+    def drop_scratch_code(self) -> None:
+        self._stops = max(self._stops, _STOPS_BEFORE_SCRATCH_IS_DROPPED)
+
+    def learn_from(self, other: "Loader") -> None:
+        """Scratch code that stopped its worker is not waited for again."""
+        steps = self._program.steps
+        self._stopped |= {i: why for i, why in other._stopped.items() if not steps[i].matters}
+
+    @property
+    def repairs(self) -> list[str]:
+        steps = self._program.steps
+        notes = [f"Part of cell {n} was skipped. {f.message}" for n, f in self._program.faults]
+        notes += [f"{steps[i].place} was skipped. {why}" for i, why in self._stopped.items()]
+        notes += [f"{steps[i].place} failed. {why}" for i, why in self._errors.items()]
+        if self._stops >= _STOPS_BEFORE_SCRATCH_IS_DROPPED:
+            notes.append(
+                "The notebook kept overrunning, so code that no answer needs was left out."
+            )
+        for name in self._program.exercises:
+            if len(definitions := self._program.definitions(name)) > 1:
+                notes.append(
+                    f"{name} is defined {len(definitions)} times. "
+                    f"The last one counts, in cell {definitions[-1][0]}."
+                )
+        return notes[:30]
+
+    def why_undefined(self, name: str) -> str:
+        for index, why in (self._errors | self._stopped).items():
+            if name in (step := self._program.steps[index]).statement.binds:
+                return f"Its definition failed. {step.place}: {why}"
+        return ""
+
+    def load(self, process: Process) -> bool:
+        """False if a statement stopped the worker. It will be left out next time."""
+        if self._stops > _MOST_STOPS:
+            raise SandboxFault(f"the notebook hung or crashed {_MOST_STOPS} times while loading")
+        process.put(self._program.files)
+        chosen = [(i, step) for i, step in enumerate(self._program.steps) if self._runs(i, step)]
+        request = {
+            "master_steps": _encoded(self._master, self._master.steps) if self._master else [],
+            "stand_ins": self.stand_ins,
+            "exercises": self._program.exercises,
+            "steps": _encoded(self._program, [step for _, step in chosen]),
+            "finish": self._finish,
+        }
+        index, step = chosen[0]
+        try:
+            process.send(json.dumps(request).encode())
+            for index, step in chosen:
+                error = str(process.receive().get("error", ""))[:300]
+                if error and step.is_given:
+                    raise SandboxFault(f"the course's own set-up failed ({error})")
+                if error and step.matters:
+                    self._errors[index] = error
+                if process.seconds_used > self._most_seconds:
+                    self._stops += _STOPS_BEFORE_SCRATCH_IS_DROPPED
+                    return False
+        except Stopped as stop:
+            if step.is_given:
+                raise SandboxFault(f"the course's own set-up was stopped. {stop}") from None
+            self._stopped[index] = str(stop)
+            self._stops += 1
+            return False
+        try:
+            process.receive()
+        except Stopped as stop:
+            if not self._finish:
+                raise SandboxFault(f"the notebook could not be loaded. {stop}") from None
+            self._finish = False
+            return False
+        return True
+
+    def _runs(self, index: int, step: Step) -> bool:
+        stops, statement = self._stops, step.statement
+        if index in self._stopped:
+            return False
+        if stops >= _STOPS_BEFORE_DEFINITIONS_ONLY and not step.is_given:
+            return statement.is_definition or statement.is_import
+        return stops < _STOPS_BEFORE_SCRATCH_IS_DROPPED or step.matters
+
+
+def _encoded(program: Program, steps: Sequence[Step]) -> list[dict[str, Any]]:
+    last_binding = {name: step for step in steps for name in step.statement.binds}
+    functions = [step.statement for step in steps if step.statement.is_definition]
+    encoded = []
+    for step in steps:
+        statement = step.statement
+        answers = [] if step.is_given else sorted(statement.binds.intersection(program.exercises))
+        uses = reachable(statement.reads, functions) | set(answers) if answers else set()
+        encoded.append(
+            {
+                "cell": step.cell,
+                "line": statement.line,
+                "source": statement.source,
+                "answers": answers,
+                "uses": sorted(uses),
+                "may_wait": step.matters and all(last_binding[n] is step for n in statement.binds),
+            }
+        )
+    return encoded
