@@ -54,7 +54,7 @@ def grade_class(
     intake: Class, store: Store, setup: Setup, options: Options, progress: Progress
 ) -> Report:
     """Hold the store's lock."""
-    earlier = Earlier(store.origins())
+    earlier = Earlier(store.origins(), setup.register.group_names)
     present = intake.set_against(earlier, options.assignments)
     setup = setup.following(store, closed=earlier.files.keys() - present)
     config = setup.config

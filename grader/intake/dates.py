@@ -1,4 +1,4 @@
-"""Dates and times as people type them and as an LMS writes them, in any language."""
+"""Dates and times as people type them and as an LMS writes them."""
 
 import contextlib
 import functools
@@ -12,6 +12,27 @@ from zoneinfo import ZoneInfo
 from grader.common.errors import UserError
 
 _NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
+_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})([/.-])(\d\d?)\2(\d\d?)(?!\d)")
+_DOTTED_CLOCK = re.compile(r"(?<=\d )\d\d?(\.\d\d){1,2}$")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_LANGUAGES = (
+    "en",
+    "de",
+    "fr",
+    "es",
+    "pt",
+    "it",
+    "nl",
+    "sv",
+    "da",
+    "nb",
+    "fi",
+    "pl",
+    "ru",
+    "zh",
+    "ja",
+)
+"""Trying all that the parser knows makes a mistyped date take many seconds to refuse."""
 _ZONE = re.compile(r"\s+(?![AP]M$)([A-Z]{3,4})$")
 _SHARED_ZONES = ("AST", "BST", "CST", "IST")
 _LONGEST = 80
@@ -28,23 +49,35 @@ def order_of(cells: Iterable[str]) -> str | None:
 def parse_date(text: str, order: str | None = None, zone: ZoneInfo | None = None) -> date:
     """A `datetime` if the text has a time of day, and one without a zone if it names none."""
     text = " ".join(unicodedata.normalize("NFKC", text).split())
+    text = _DOTTED_CLOCK.sub(lambda clock: clock[0].replace(".", ":"), text)
     for kind in (date, datetime):
         with contextlib.suppress(ValueError):
             return _in_range(kind.fromisoformat(text), text)
-    if numeric := _NUMERIC.search(text):
-        first, second = int(numeric[1]), int(numeric[3])
-        if not order and first != second and max(first, second) <= 12:
-            raise UserError(
-                f"{text!r} can be read in two ways. "
-                'Set date_order = "day first" or "month first" in course.toml.'
-            )
-        is_day_first = order == "day first" if order else first > 12
-        day, month = (first, second) if is_day_first else (second, first)
-        if month > 12:
-            raise UserError(f"{text!r} is not {order}, as date_order says.")
-        year = numeric[4].rjust(4, "_").replace("__", "20")
-        return _parse(text.replace(numeric[0], f"{year}-{month:02}-{day:02}"), text, zone)
-    return _parse(text, text, zone)
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+        raise UserError(f"{text} is a spreadsheet's number for a date. Format the column as dates.")
+    if not (numeric := _YEAR_FIRST.search(text) or _NUMERIC.search(text)):
+        return _parse(text, text, zone)
+    year, month, day = _numbers(numeric, order, text)
+    # In words, since the parser would swap a day and a month that do not fit.
+    spelt = f"{day} {_MONTHS[month - 1] if 1 <= month <= 12 else '?'} {year} "
+    return _parse(spelt + text[numeric.end() :].lstrip("T, "), text, zone)
+
+
+def _numbers(numeric: re.Match[str], order: str | None, text: str) -> tuple[int, int, int]:
+    """The year, the month and the day."""
+    first, second, last = int(numeric[1]), int(numeric[3]), int(numeric[4])
+    if numeric.re is _YEAR_FIRST:
+        return first, second, last
+    if not order and first != second and max(first, second) <= 12:
+        raise UserError(
+            f"{text!r} can be read in two ways. "
+            'Set date_order = "day first" or "month first" in course.toml.'
+        )
+    is_day_first = order == "day first" if order else first > 12
+    day, month = (first, second) if is_day_first else (second, first)
+    if month > 12 >= day:
+        raise UserError(f"{text!r} is not {order}, as date_order says.")
+    return last + 2000 * (last < 100), month, day
 
 
 def _parse(text: str, written: str, zone: ZoneInfo | None) -> date:
@@ -71,4 +104,4 @@ def _parser() -> Any:
     from dateparser import DateDataParser
 
     settings = {"PARSERS": ["absolute-time"], "STRICT_PARSING": True, "RETURN_TIME_AS_PERIOD": True}
-    return DateDataParser(settings=settings)
+    return DateDataParser(list(_LANGUAGES), settings=settings)

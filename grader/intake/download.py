@@ -28,7 +28,7 @@ class Class:
     def __init__(self, path: Path, course: Course, roll: Roll, config: Config) -> None:
         self.path, self.course, self._config, self._roll = path, course, config, roll
         self.students = len({upload.student.id for upload in roll.uploads})
-        self._purpose = Purpose([], Earlier(), ())
+        self._purpose = Purpose()
         self._read: dict[str, list[Submission]] = {}
         self._likely = ""
         self._uploads = _by_student(roll.uploads, Earlier())
@@ -46,7 +46,7 @@ class Class:
         self._likely = min(wanted) if len(wanted) == 1 else ""
         sample = sorted(self._uploads)[:: math.ceil(len(self._uploads) / _SAMPLE)]
         self._read = {student: self._submissions_of(student) for student in sample}
-        self._purpose = Purpose(list(self._read.values()), earlier, wanted)
+        self._purpose = Purpose([*self._read.values()], earlier, wanted, self._roll.downloads == 1)
         found = {s.origin.assignment for own in self._read.values() for s in own}
         return self._purpose.assignments or found
 

@@ -26,6 +26,8 @@ class Roll:
     assignments: Sequence[str]
     uploads: list[Upload] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    downloads: int = 0
+    """How many of an LMS's downloads were found."""
 
     def add_zip(self, file: File) -> None:
         """A zip given by name: a class, or else one student's own."""
@@ -66,6 +68,7 @@ class Roll:
         self._note_strays(strays)
 
     def _add_download(self, claims: Claims, files: list[File], depth: int) -> None:
+        self.downloads += 1
         self.uploads += [upload for uploads in claims.values() for upload in uploads]
         strays = []
         for name, inside in by_child(files, depth).items():

@@ -79,7 +79,7 @@ class Lists:
                 f"The times in {file} for {', '.join(map(repr, unknown[:8]))} are not used. "
                 "If one of these is an assignment of this course, set its lms_title."
             )
-        cells = [(n, " ".join(table.cell(row, role) for role in roles)) for n, row, _ in rows]
+        cells = [(n, _when(table, row, roles)) for n, row, _ in rows]
         times = defaultdict(list)
         for (number, row, member), day in zip(rows, self._dates(table, cells), strict=True):
             if name := names[table.cell(row, "assignment")]:
@@ -138,3 +138,10 @@ class Lists:
             day = datetime.combine(day, time(12))
         moment = self._config.local(day)
         return moment.astimezone(UTC) if moment.tzinfo else moment
+
+
+def _when(table: MemberTable, row: list[str], roles: list[str]) -> str:
+    day, *clock = (table.cell(row, role) for role in roles)
+    if clock or table.path.suffix.lower() == ".xlsx":  # A workbook has a day as its midnight.
+        day = day.removesuffix(" 00:00:00")
+    return " ".join([day, *clock])

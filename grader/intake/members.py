@@ -8,6 +8,7 @@ from grader.common.cells import unguard
 from grader.common.errors import UserError
 from grader.common.tables import Table
 from grader.common.text import fold
+from grader.records.directory import letters
 from grader.records.register import Member
 
 _IDS = (
@@ -58,6 +59,10 @@ class MemberTable:
         self._is_worksheet = self._adopt_worksheet()
         if not (self._ids or {"name", "last"} & self._columns.keys()):
             raise UserError(f"{path} has no column called id or name. Check its header row.")
+        if not self._ids and 0 not in self._columns.values():
+            # A first column that differs in every row, whatever it is called, is of ids.
+            first = [row[0] for _, row in self._body if any(row)]
+            self._ids = [0] * (all(first) and len(set(first)) == len(first))
 
     def has(self, role: str) -> bool:
         return role in self._columns
@@ -77,7 +82,7 @@ class MemberTable:
                 ids[0] = f"Participant {found[1]}"
             parts = (self.cell(row, "first"), self.cell(row, "last"))
             name = " ".join((self.cell(row, "name") or " ".join(parts)).split())
-            if (ids or name) and fold(name) not in _NO_STUDENT:
+            if letters("".join([*ids, name])) and fold(name) not in _NO_STUDENT:
                 key, *aliases = dict.fromkeys(ids or [name])
                 section, group = self.cell(row, "section"), self.cell(row, "group")
                 member = Member(

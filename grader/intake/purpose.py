@@ -12,36 +12,45 @@ from grader.records.origin import Origin
 
 class Purpose:
     def __init__(
-        self, sample: Sequence[Sequence[Submission]], earlier: Earlier, wanted: Collection[str]
+        self,
+        sample: Sequence[Sequence[Submission]] = (),
+        earlier: Earlier | None = None,
+        wanted: Collection[str] = (),
+        is_one_download: bool = False,
     ) -> None:
         """`sample` has the submissions of each of some students. `wanted` is from --assignment."""
+        self._earlier, self._wanted = earlier or Earlier(), set(wanted)
         origins = [[s.origin for s in found if not s.problem] for found in sample]
-        counts = Counter(origin.assignment for own in origins for origin in own)
+        self._counts = Counter(origin.assignment for own in origins for origin in own)
         students = sum(map(bool, origins))
-        self._common = {name for name, count in counts.items() if 2 * count > students}
-        self._is_lms = any(origin.student.lms for own in origins for origin in own)
-        self._earlier, self._wanted, self._counts = earlier, set(wanted), counts
-        self._held = _still_held([s.origin for found in sample for s in found], earlier)
-        self.assignments = self._wanted or set(filter(self._is_expected, counts))
+        self._common = {name for name, count in self._counts.items() if 2 * count > students}
+        self._held = _still_held([s.origin for found in sample for s in found], self._earlier)
+        # An LMS's download is of one assignment, though that may ask for two notebooks.
+        self._is_strict = is_one_download and bool(self._common)
+        harmless = set() if self._is_strict else set(filter(self._is_harmless, self._counts))
+        self.assignments = self._wanted or self._common | harmless
         """Empty where nothing stands out, as in a folder of late work."""
-        self._left_out: defaultdict[str, list[str]] = defaultdict(list)
+        if is_one_download and not self.assignments:
+            self.assignments = set(sorted(self._counts)[-1:])
+        self._listed: defaultdict[str, list[str]] = defaultdict(list)
 
     @property
     def notes(self) -> list[str]:
-        return [
-            f"Not graded, since it is for {name}: the work of {listing(students)}."
-            for name, students in self._left_out.items()
-        ]
+        return [f"{text}: the work of {listing(ids)}." for text, ids in self._listed.items()]
 
     def sift(self, found: list[Submission]) -> list[Submission]:
         """One student's submissions, with any for the wrong assignment flagged and not graded."""
         kept, strays = [], []
+        has_common = any(s.origin.assignment in self._common for s in found)
         for submission in found:
             origin = submission.origin
-            if self._takes(origin):
+            name, student = origin.assignment, origin.student.id
+            if self._takes(origin, has_common):
                 kept.append(submission)
-            elif _is_filed(origin) or self._is_bulk(origin.assignment):
-                self._left_out[origin.assignment].append(origin.student.id)
+                if not has_common and self._is_surprise(origin):
+                    self._listed[f"Graded for {name}, unlike most of this download"].append(student)
+            elif _is_filed(origin) or self._is_bulk(name):
+                self._listed[f"Not graded, since it is for {name}"].append(student)
             else:
                 strays.append(submission)
         if not strays:
@@ -56,19 +65,24 @@ class Purpose:
         }
         return [Submission(strays[0].origin.model_copy(update=update), problem=" ".join(sentences))]
 
-    def _takes(self, origin: Origin) -> bool:
+    def _takes(self, origin: Origin, has_common: bool) -> bool:
         name = origin.assignment
+        if not (name and self.assignments) or name in self.assignments:
+            return True
         if self._wanted:
-            return not name or name in self._wanted
-        return not (name and self.assignments) or self._is_expected(name) or _is_filed(origin)
+            return False
+        if self._is_strict:
+            # A student's own zip may hold the whole kit, with other weeks' work.
+            return has_common and ".zip/" not in origin.file.lower() and self._is_harmless(name)
+        return self._is_harmless(name) or _is_filed(origin)
 
-    def _is_expected(self, name: str) -> bool:
-        is_new = not self._earlier.files.get(name)
-        if (
-            self._is_lms
-        ):  # Its download is of one assignment, though that may ask for two notebooks.
-            return name in self._common if self._common else is_new
-        return name in self._common or is_new or name in self._held
+    def _is_harmless(self, name: str) -> bool:
+        """Whether no earlier mark is at stake, but for those of this same folder."""
+        return not self._earlier.files.get(name) or name in self._held
+
+    def _is_surprise(self, origin: Origin) -> bool:
+        is_new = origin.assignment and not self._earlier.files.get(origin.assignment)
+        return bool(self._common and is_new and not (self._wanted or _is_filed(origin)))
 
     def _is_bulk(self, name: str) -> bool:
         """With --assignment 02 on the download for 03, the notebooks for 03 are no mistake."""

@@ -78,10 +78,12 @@ class Cohort:
             )
             for person in self._sharers.get((origin.student.id, assignment), ())
         ]
-        is_out = own.person and (
-            self.is_forgotten(own.person, assignment)
-            or self.is_provided_for(own.person, assignment)
-        )
+        if person := own.person:
+            is_out = self.is_forgotten(person, assignment) or self.is_provided_for(
+                person, assignment
+            )
+        else:  # Canvas puts one member's id on a group's file.
+            is_out = any(share.origin.student.id == origin.student.id for share in partners)
         return partners if is_out else [own, *partners]
 
     def free_days(self, share: Share) -> int:
@@ -110,9 +112,13 @@ class Cohort:
         settings, student = self.config.of(assignment), person.student
         due = deadline(self.config, assignment, [student])
         joined = person.row.joined and self.config.local(person.row.joined)
-        has_extension = for_student(settings.extensions, *student.aliases) is not None
+        is_expected = (
+            assignment in person.work
+            or self.is_provided_for(person, assignment)
+            or for_student(settings.extensions, *student.aliases) is not None
+        )
         if self.is_excused(person, assignment) or (
-            due and joined and joined.tzinfo and due < joined and not has_extension
+            due and joined and joined.tzinfo and due < joined and not is_expected
         ):
             return "excused"
         if due and due > datetime.now(UTC):

@@ -29,6 +29,8 @@ class Directory:
 
     def match(self, students: Sequence[Student]) -> list[list[int]]:
         """For each student, the rows that fit best. Several mean that it cannot be told."""
+        if not self._rows:
+            return [[] for _ in students]
         by_id = [self._by_id(student) for student in students]
         # Where a table has the students' ids, a stranger with a classmate's name is a stranger.
         numbered = {s.lms for s, rows in zip(students, by_id, strict=True) if rows and s.name}

@@ -53,8 +53,8 @@ class Groups:
 
     def claims(self, origin: Origin) -> bool:
         """Whether the work came under a group's name, and so is no one person's."""
-        assignment, name = origin.assignment, _name(origin)
-        if not name or name not in self._table(assignment):
+        assignment, table = origin.assignment, self._table(origin.assignment)
+        if not table or (name := _name(origin)) not in table:
             return False
         self._named.setdefault((assignment, name), Group(assignment)).work.append(origin)
         return True
@@ -92,7 +92,7 @@ class Groups:
             table = self._rows[assignment] = defaultdict(list)
             register = self._register
             for row in register.groups_for(assignment) or register.times.get(assignment, ()):
-                if row.group:
+                if letters(row.group):
                     table[letters(row.group)].append(row)
         return self._rows[assignment]
 

@@ -48,5 +48,9 @@ class Register(Record):
     def save(self, store: Store) -> None:
         store.keep(_FILE, self)
 
+    @property
+    def group_names(self) -> set[str]:
+        return {row.group for table in self.groups.values() for row in table}
+
     def groups_for(self, assignment: str) -> Members:
         return self.groups.get(assignment, self.groups.get("", ()))

@@ -130,7 +130,7 @@ def behind(standing: Standing, assignments: list[str]) -> str:
         return "handed in neither of the latest two"
     if len(shares) > 2:
         earlier, lately = statistics.fmean(shares[:-2]), statistics.fmean(shares[-2:])
-        if earlier - lately >= STEEP_FALL:
+        if earlier - max(shares[-2:]) >= STEEP_FALL:
             return f"fell from {earlier:.0f}% to {lately:.0f}% in the latest two"
     if standing.percent is not None and standing.percent < LOW_PERCENT:
         return f"below {LOW_PERCENT}%"

@@ -83,6 +83,33 @@ def test_a_folder_of_several_assignments_is_graded_whole_each_time(office):
     assert (office.totals()["ana", "02"], office.totals()["di", "01"]) == ("20", "20")
 
 
+@pytest.mark.parametrize("folders", [("2/", "3/"), ("", "")], ids=["apart", "merged"])
+def test_two_weeks_downloads_in_one_folder(office, folders):
+    week_2 = {folders[0] + name: data for name, data in download("canvas", 2, GRAM).items()}
+    week_2 |= {
+        f"{folders[0]}{name}_{n}_{n}_hw.ipynb": work(1) for n, name in [(7, "di"), (8, "ed")]
+    }
+    for share in (0.5, 1):
+        names = ("ana_101_3101", "bo_102_3102")
+        office.grade(
+            week_2 | {f"{folders[1]}{name}_hw.ipynb": work(share, REACH) for name in names}
+        )
+        assert office.totals()["ana_101", "03"] == f"{20 * share:g}"
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_stray_in_a_class_of_two(office, layout):
+    office.grade(dict(list(download(layout, 2, GRAM).items())[:2]))
+    for week in (3, 3, 4):
+        office.grade(dict(list(download(layout, week, REACH, ana=work(1)).items())[:2]))
+        assert office.totals()[LAYOUTS[layout][0].format("ana", 101), "02"] == "10"
+
+
+def test_a_stray_with_no_mark_at_stake_is_graded_and_named(office):
+    said = office.grade(download("flat", 3, REACH, ana=work(1)))
+    assert f"Graded for {GRAM}, unlike most of this download: the work of ana" in said
+
+
 def test_work_in_its_assignments_folder_is_never_a_stray(office):
     office.grade({f"{student}/{GRAM}/x.ipynb": work(0.5) for student in CLASS})
     files = {f"{student}/{REACH}/x.ipynb": work(0.5, REACH) for student in ("bo", "cy")}

@@ -214,3 +214,23 @@ def test_an_export_that_cannot_tell_the_columns_says_so(office):
         office.export("canvas", CANVAS, "--column", "71")
     with pytest.raises(UserError, match=f"no submission for {MAPS}"):
         office.export("canvas", CANVAS, "--assignment", "01")
+
+
+@pytest.mark.parametrize("is_declared_late", [False, True])
+def test_a_groups_name_is_not_a_members_new_name(office, is_declared_late):
+    office.write({"groups.csv": "id,group\n101,Team 1\n102,Team 1\n"})
+    office.grade({"ana_101_1_a.ipynb": work(1), "bo_102_2_a.ipynb": work(1)})
+    team = {"team1_101_3_a.ipynb": work(0.5, REACH)}
+    if is_declared_late:
+        office.grade(team)
+    office.settings('[assignments.03]\ngroups = "groups.csv"')
+    office.grade(team)
+    assert office.term() == {"ana_101": ["20", "10", "75"], "bo_102": ["20", "10", "75"]}
+    assert len(read_csv(office.out / "totals.csv")) == len(office.totals()) == 5
+
+
+def test_a_late_joiners_earlier_work_counts_if_they_do_it(office):
+    office.write({"roster.csv": "id,joined\nzoe,2026-03-05\n"})
+    office.settings('roster = "roster.csv"\n[assignments.02]\ndue = 2026-03-01')
+    office.grade({"zoe.ipynb": work(1)})
+    assert "zoe,A,10," in office.export("canvas", CANVAS)[1]
