@@ -1,14 +1,19 @@
 """The public checks, on a saved notebook."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from grader.check import tidy
 from grader.check.display import present
-from grader.check.handout import Handouts
-from grader.check.local import closing_words, graded, public_quiz, public_verdict
+from grader.check.handout import Handout, Handouts
+from grader.check.local import graded, public_quiz, public_verdict
 from grader.check.recognition import recognise
+from grader.check.verdict import Verdict
+from grader.check.written import PLACEHOLDER, find_written
+from grader.common.beside import modules_around, with_modules
 from grader.common.errors import Unreadable, UserError
-from grader.common.notebook import read_notebook
+from grader.common.notebook import Notebook, read_notebook
 from grader.common.text import printable
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.limits import Limits
@@ -22,19 +27,57 @@ def check_notebook(path: Path, handouts: Handouts, secrets: Sequence[Path] = ())
     try:
         notebook = read_notebook(path.read_bytes())
         handout = recognise(notebook, handouts, likely=path.stem)
-        modules = handout.modules(public_quiz(handout, name).judge for name in handout.quizzes)
-        program = Program(notebook, handout.given)
-        with (
-            Launcher(secrets) as launcher,
-            Session(launcher, program, modules, Limits()) as session,
-        ):
-            verdicts = [
-                public_verdict(handout, name, lambda quiz: session.run(quiz.request))
-                for name in graded(handout)
-            ]
+        notebook = with_modules(notebook, modules_around(path))
+        verdicts, repairs = judge_saved(notebook, handout, graded(handout), secrets, explains=True)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}.") from None
     except (Unreadable, SandboxFault) as error:
         raise UserError(f"{path}: {error}") from None
-    present(verdicts, printable("\n".join([*session.repairs, closing_words(handout, verdicts)])))
+    lines = [*repairs, *closing_words(handout, verdicts, notebook)]
+    present(verdicts, printable("\n".join([*lines, hand_in(handout, path.name, notebook)])))
     return all(verdict.passed for verdict in verdicts)
+
+
+def judge_saved(
+    notebook: Notebook,
+    handout: Handout,
+    names: Sequence[str],
+    secrets: Sequence[Path] = (),
+    explains: bool = False,
+) -> tuple[list[Verdict], list[str]]:
+    """The verdicts on these exercises, and what was skipped or mended in loading."""
+    modules = handout.modules(public_quiz(handout, name).judge for name in handout.quizzes)
+    program = Program(notebook, handout.given)
+    limits = replace(Limits(), timeout=handout.timeout)
+    with (
+        Launcher(secrets) as launcher,
+        Session(launcher, program, [*modules, tidy.__name__], limits) as session,
+    ):
+        code = program if explains else None
+        verdicts = [public_verdict(handout, name, session.run, code) for name in names]
+    return verdicts, [*program.notes, *session.repairs]
+
+
+def closing_words(
+    handout: Handout, verdicts: Sequence[Verdict], notebook: Notebook | None
+) -> list[str]:
+    lines = [f"{sum(v.passed for v in verdicts)} of {len(verdicts)} exercises pass their checks."]
+    written = [name for name in handout.questions if name not in handout.dropped]
+    blank = [n for n in written if notebook and not find_written(notebook, handout, n).is_in_place]
+    lines += [
+        f"The written answer {name} is blank: replace {PLACEHOLDER} under its question, and save."
+        for name in blank
+    ]
+    if to_mark := [name for name in written if name not in blank]:
+        lines.append(f"Your instructor marks the written answer: {', '.join(to_mark)}.")
+    if written and not notebook:
+        lines.append(f"See that no {PLACEHOLDER} is left: a blank answer earns nothing.")
+    if handout.dropped:
+        lines.append(f"Not graded: {', '.join(handout.dropped)}.")
+    return [*lines, "Grading tries further cases of the kind that the statements describe."]
+
+
+def hand_in(handout: Handout, name: str, notebook: Notebook) -> str:
+    if modules := [c.file for c in notebook if c.file and c.file not in handout.files]:
+        return f"Save the notebook, then hand in {name} together with {' and '.join(modules)}."
+    return f"Save the notebook, then hand in that one file: {name}"

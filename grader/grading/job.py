@@ -68,6 +68,7 @@ def run_job(job: Job) -> Result:
 
 
 def _grade(job: Job, launcher: Launcher) -> Result:
+    from grader.grading.excuses import excuse
     from grader.grading.student import StudentWork
 
     notebook, origin = job.submission.notebook, job.submission.origin
@@ -75,6 +76,9 @@ def _grade(job: Job, launcher: Launcher) -> Result:
     work = StudentWork(notebook, assignment, job.config, launcher)
     try:
         findings = _examiner(job.course).examine(work)
+        for name, found in findings.items():
+            if not isinstance(found, str):
+                findings[name] = excuse(found, work, notebook) or found
     finally:
         work.close()
     marks = []
@@ -100,12 +104,13 @@ def _grade(job: Job, launcher: Launcher) -> Result:
         m if m.exercise in (*seen.stubs, *seen.questions) else _unless_answered(m) for m in marks
     ]
     own = (c for c in notebook if c.source.strip() and squeezed(c.source) not in handout.ever_given)
+    own = (c for c in own if c.file not in handout.files)
     return Result(
         origin=origin,
         title=assignment.title,
         key="" if any(mark.status == "ungraded" for mark in marks) else job.key,
         marks=tuple(marks),
-        repairs=_storable(work.session.repairs),
+        repairs=_storable([*work.program.notes, *work.session.repairs]),
         protections_off=tuple(work.session.protections_off),
         cells=tuple(
             OwnCell(is_code=c.is_code, source=c.source, id=c.id, exercise=c.grade_id) for c in own

@@ -13,6 +13,7 @@ import pytest
 
 from grader.check.display import as_text
 from grader.check.recognition import recognise
+from grader.common.beside import modules_around, with_modules
 from grader.common.errors import UserError
 from grader.common.notebook import Notebook, read_notebook
 from grader.course.folder import Course
@@ -53,7 +54,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     if not (items and (path := config.getoption("--submission", None))):
         return
     try:
-        notebook = read_notebook(path.read_bytes())
+        notebook = with_modules(read_notebook(path.read_bytes()), modules_around(path))
         assignment = recognise(notebook, _course_at(items[0].path.parent).handouts, path.stem).name
     except (OSError, UserError) as error:
         raise pytest.UsageError(f"{path}: {error}") from None

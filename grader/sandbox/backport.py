@@ -91,7 +91,7 @@ def _parts(
 
 def _expression(code: str, at: int, outer: str) -> tuple[str, int]:
     """A field's code without what 3.11 forbids there: the outer quote, `\\`, `#`, line breaks."""
-    tokens, depth = [], 0
+    tokens, depth = list[str](), 0
     while found := _IN_FIELD.match(code, at):
         token = found[0]
         if not depth and token in ("}", "!", ":"):

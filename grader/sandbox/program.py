@@ -25,7 +25,6 @@ from grader.sandbox.statements import (
 _READS_ANY_NAME = {"eval", "exec", "globals"}
 _DRAWING = "grader.check.demos"
 _GIVEN = 0
-_LOADS_A_WHOLE_MODULE = re.compile(r"from [\w.]+ import \*|get_ipython\(\).run_line_magic\('run'")
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +109,7 @@ class Program:
         self.steps = [Step(_GIVEN, s, True) for s in (*filter(runs, setup), *stubs)]
         supplied = {s.shape for s in setup if not s.binds & own_names}
         self.steps += [
-            Step(number, s, bool(s.binds & self.needed))
+            Step(number, s, bool(s.binds & self.needed) or s.loads_a_whole_module)
             for number, s in placed
             if runs(s) and s.shape not in supplied
         ]
@@ -209,7 +208,7 @@ def with_changes(statements: Iterable[Statement], exercises: Iterable[str] = ())
 
 def _through_modules(s: Statement, modules: Mapping[str, Sequence[Statement]]) -> Statement:
     """`%run helpers.py` and `from helpers import *` bind what that file does."""
-    if not (modules and _LOADS_A_WHOLE_MODULE.match(s.source)):
+    if not (modules and s.loads_a_whole_module):
         return s
     words = re.findall(r"[\w-]+", s.source)
     named = [inner for name, inner in modules.items() if PurePosixPath(name).stem in words]

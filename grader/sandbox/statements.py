@@ -29,6 +29,9 @@ _PYLAB_IMPORTS = (
 )
 _PYLAB_STARS = "; from matplotlib.pylab import *; from numpy import *"
 _RUN_WITHOUT_PERCENT = re.compile(r"run +(-\w+ +)*[\w./-]+\.py\s*$")
+_WHOLE_MODULE = re.compile(
+    r"from [\w.]+ import \*|get_ipython\(\).run_line_magic\('run'|exec\(open\([^)]*\.py"
+)
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally|return)\b")
 _DEFINES = re.compile(r"\s*[dD]ef\s+(\w+)|(\w+)\s*(?:=|\(.*\)\s*:\s*$)")
 
@@ -45,6 +48,11 @@ class Statement:
     is_import: bool
     is_definition: bool
     is_stub: bool
+
+    @property
+    def loads_a_whole_module(self) -> bool:
+        """Then its own text does not tell which names it binds."""
+        return bool(_WHOLE_MODULE.match(self.source))
 
 
 @dataclass(frozen=True)

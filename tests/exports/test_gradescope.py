@@ -75,6 +75,21 @@ def test_it_gives_the_marks_of_ksvm_grade(autograde, built, ksvm, scores, tmp_pa
     assert "gamma_limits: Your instructor marks" in results["output"]
 
 
+def test_a_module_and_other_versions_work_and_a_missing_module_is_told_at_once(autograde):
+    work = solved(
+        NAME,
+        rbf_reach="from helpers import root\ndef rbf_reach(gamma): return 1 / root(gamma)",
+        gamma_from_sigma='def gamma_from_sigma(s):\n    f"{", ".join("a")}"\n'
+        "    return np.sum(0.5 / v**2 for v in [s]) * float(np.ones(1))",
+        gamma_scale="from forgotten import gamma_scale",
+    )
+    results = autograde({"a.ipynb": work, "helpers.py": b"def root(x): return x**0.5"})
+    assert [test["status"] for test in results["tests"]] == ["passed"] * 3
+    assert results["output"].startswith("PARTLY NOT GRADED")
+    assert "gamma_scale: Not graded: it needs forgotten.py" in results["output"]
+    assert results["visibility"] == "visible"
+
+
 @needs_confinement
 def test_a_late_snooping_and_greedy_submission(autograde, tmp_path):
     def after_reading(name, value, secret):

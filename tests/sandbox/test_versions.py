@@ -26,6 +26,7 @@ assert float(one) == math.sqrt(one**2) == int(one) == float(np.matrix(one)) == c
 K = np.zeros((2, 2)); K[0, 1] = one; assert K[0, 1] == 2
 assert np.sum(v * v for v in (1, 2)) == 5 and np.sum(A, axis=0).tolist() == [4, 6]
 assert [-1, 1][one[0] > 0] == 1 and A[np.True_].shape == (1, 2, 2)
+assert one and not np.array([])
 assert np.trapz([1, 3]) == 2 and np.in1d(A, [2]).tolist() == [False, True, False, False]
 assert np.row_stack([one, one]).shape == (2, 1)
 assert np.reshape(A, newshape=4).shape == np.reshape(A, shape=4).shape == (4,)
@@ -43,7 +44,7 @@ assert math.sumprod([1, 2], [3, 4]) == 11 and math.fma(2, 3, 1) == 7
 assert list(itertools.batched("abc", 2)) == [("a", "b"), ("c",)]
 assert scipy.linalg.kron(A, A).shape == (4, 4)
 assert scipy.linalg.eigvalsh(np.diag([5.0, 7]), eigvals=(0, 0)).tolist() == [5]
-for fault in ("float(A)", "float(np.array([]))", "K[0, 0] = A[0]", "np.ndarray.x = 1"):
+for fault in ("float(A)", "bool(A)", "float(np.array([]))", "K[0, 0] = A[0]", "np.ndarray.x = 1"):
     try:
         exec(fault)
     except (TypeError, ValueError):

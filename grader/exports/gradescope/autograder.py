@@ -11,6 +11,7 @@ from grader.common.files import write_atomically
 from grader.course.files import fingerprint
 from grader.course.folder import PACKAGE, Course
 from grader.exports.comments import comment_on
+from grader.grading.excuses import NOT_GRADED
 from grader.grading.job import Job, run_job
 from grader.intake.attempts import submissions_of
 from grader.intake.files import folder_files
@@ -52,9 +53,9 @@ def results_for(settings: Settings, root: Path) -> dict[str, Any]:
         secrets,
     )
     grade = grade_of(run_job(job), config, {})
-    if grade.state == "ungraded":
+    causes = [line.mark.problem for line in grade.lines if line.status == "ungraded"]
+    if grade.result.problem or not all(cause.startswith(NOT_GRADED) for cause in causes):
         # With no results, Gradescope reports a failed autograder and not a mark.
-        causes = [line.mark.problem for line in grade.lines if line.status == "ungraded"]
         sys.exit(" ".join(["Could not grade.", grade.result.problem, *causes]))
     for sentence in grade.result.protections_off:
         print(sentence)  # Only the instructor sees what is printed.
@@ -75,7 +76,7 @@ def _upload(root: Path) -> Upload:
 
 
 def _graded(grade: Grade, visibility: str) -> dict[str, Any]:
-    coded = [line for line in grade.lines if not line.mark.written]
+    coded = [line for line in grade.lines if not line.mark.written and line.status != "ungraded"]
     tests: list[dict[str, Any]] = [
         {
             "name": line.mark.exercise,
@@ -96,11 +97,19 @@ def _graded(grade: Grade, visibility: str) -> dict[str, Any]:
         for line in grade.lines
         if line.mark.written
     ]
-    return {
-        "output": "\n".join(notes),
+    results: dict[str, Any] = {
         "output_format": "text",
         "tests": [test | {"output_format": "text", "visibility": visibility} for test in tests],
     }
+    # The student can mend most of these causes, so they are shown before the due date.
+    if waiting := [line.mark for line in grade.lines if line.status == "ungraded"]:
+        notes[:0] = [
+            "PARTLY NOT GRADED, so this total is not yet your mark.",
+            *(f"{mark.exercise}: {mark.problem}" for mark in waiting),
+        ]
+        total = round(sum(test["score"] for test in tests), 2)
+        results |= {"score": total, "visibility": "visible", "extra_data": {"ungraded": True}}
+    return results | {"output": "\n".join(notes)}
 
 
 def _not_graded(submission: Submission, name: str) -> dict[str, Any]:

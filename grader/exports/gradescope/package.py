@@ -6,8 +6,9 @@ import re
 import zipfile
 from pathlib import Path
 
-from grader.course.files import files_in, portable
+from grader.course.files import portable
 from grader.course.folder import BUNDLED, PACKAGE, REFERENCE, Course
+from grader.course.usage import files_in
 from grader.exports.gradescope.autograder import OWN_COURSE, Settings
 
 _SCRIPTS = ("setup.sh", "run_autograder")

@@ -34,6 +34,9 @@ def widen() -> None:
         if module and is_needed:
             original = getattr(module, name)
             setattr(module, name, functools.wraps(original)(wrap(original)))
+    if _NUMPY >= (2, 2):
+        truth = np.ndarray.__bool__
+        _set_on_builtin_type(np.ndarray, "__bool__", lambda a: a.size > 0 and truth(a))
     if _NUMPY >= (2, 3):
         _set_on_builtin_type(np.bool_, "__index__", lambda flag: int(bool(flag)))
     if _NUMPY >= (2, 4):

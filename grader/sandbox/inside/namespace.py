@@ -36,9 +36,9 @@ class _Shell(_Inert):
             return
         words = shlex.split(line.replace("\\", "/"), comments=True)
         path = next(word for word in words if not word.startswith("-"))
-        # The folder that it names is on the student's machine.
-        nearby = (path, f"{path}.py", os.path.basename(path))
-        path = next(filter(os.path.isfile, nearby), path)
+        path += "" if os.path.splitext(path)[1] else ".py"
+        if not os.path.isfile(path):  # The folder that it names is on the student's machine.
+            path = os.path.basename(path)
         if "-i" in words:
             with open(path, encoding="utf-8") as file:
                 exec(compile(file.read(), path, "exec"), self._names)

@@ -1,0 +1,72 @@
+"""A notebook's last cell. A kernel remembers code that is gone, so the file is judged as well."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from grader.check.display import present
+from grader.check.handout import STAMP, Handout, handouts
+from grader.check.kernel import Kernel
+from grader.check.local import graded, known, quiet_verdict
+from grader.check.saved import closing_words, hand_in, judge_saved
+from grader.check.verdict import Verdict
+from grader.common.beside import modules_around, with_modules
+from grader.common.errors import Unreadable
+from grader.common.notebook import Notebook, read_notebook
+from grader.sandbox.process import SandboxFault
+
+_TO_BE_SURE = (
+    "so this is only what the kernel remembers. To be sure, restart the kernel and run all cells."
+)
+
+
+def summary(assignment: str, namespace: dict[str, Any]) -> None:
+    handout = handouts()[known(namespace.get(STAMP, assignment), handouts(), "notebook")]
+    kernel = Kernel(namespace)
+    here = {name: quiet_verdict(handout, name, kernel) for name in graded(handout)}
+    name, notebook, saved = f"{handout.name}.ipynb", None, dict[str, Verdict]()
+    try:
+        name, notebook = _as_saved(kernel, handout) or (name, None)
+        status = f"The saved file was not found, {_TO_BE_SURE}"
+        if notebook:
+            # What has not been run since a restart may well be in the file.
+            hopeful = [n for n, v in here.items() if v.passed or v.status == "missing"]
+            saved = {v.exercise: v for v in judge_saved(notebook, handout, hopeful)[0]}
+            status = f"{name} was checked too, as grading will load it."
+    except (OSError, Unreadable, SandboxFault) as error:
+        status = f"The saved file could not be checked ({str(error).rstrip('.')}), {_TO_BE_SURE}"
+    verdicts = [_combined(verdict, saved.get(exercise)) for exercise, verdict in here.items()]
+    if any(here[verdict.exercise].passed and not verdict.passed for verdict in verdicts):
+        last = [
+            f"Do not hand in yet: {name} lacks code that the kernel remembers.",
+            "Save, and run this cell again. If that does not help, restart the kernel and run all "
+            "cells, to see what is missing.",
+        ]
+    else:
+        last = [status, hand_in(handout, name, notebook or ())]
+    present(verdicts, "\n".join([*closing_words(handout, verdicts, notebook), *last]))
+
+
+def _as_saved(kernel: Kernel, handout: Handout) -> tuple[str, Notebook] | None:
+    if "NBGRADER_EXECUTION" in os.environ:
+        return None
+    if data := kernel.colab_notebook():
+        path = Path(f"{handout.name}.ipynb")
+    elif found := kernel.saved_file(handout):
+        path, data = found, found.read_bytes()
+    else:
+        return None
+    return path.name, with_modules(read_notebook(data), modules_around(path))
+
+
+def _combined(here: Verdict, saved: Verdict | None) -> Verdict:
+    if saved and here.passed and not saved.passed:
+        problem = saved.problem or "It gives another result there."
+        case = "passes here, but not in the saved file"
+        return Verdict(here.exercise, "error", case=case, problem=problem)
+    if (verdict := saved or here).passed or verdict.status == "missing":
+        return replace(here if here.status == verdict.status else verdict, picture="")
+    if saved:
+        return Verdict(here.exercise, saved.status, case="does not pass yet", problem=saved.problem)
+    return Verdict(here.exercise, here.status, case="does not pass yet: see its check above")

@@ -1,0 +1,71 @@
+"""What a running kernel knows of its notebook: the cells that it ran, and where the file is."""
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from grader.check.handout import Handout, squeezed
+from grader.common.errors import Unreadable
+from grader.common.notebook import read_notebook
+from grader.sandbox.statements import SyntaxFault, split_cell
+
+_MOST_FILES_TRIED = 20
+_COLAB_SECONDS = 30
+
+
+class Kernel:
+    """Outside IPython it has no shell, no history and no file."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+        self.namespace = namespace
+        self.shell: Any = shell if shell and shell.user_ns is namespace else None
+        self.history: list[str] = self.shell.history_manager.input_hist_raw if self.shell else []
+
+    def last_runs(self, names: Iterable[str]) -> dict[str, tuple[str, SyntaxFault | None]]:
+        """By name: the last cell that was run to define it, and the fault if that was in vain."""
+        wanted, found = set(names), dict[str, tuple[str, SyntaxFault | None]]()
+        for source in reversed(self.history):
+            if any(name in source for name in wanted - found.keys()):
+                statements, faults = split_cell(source)
+                defined: dict[str, SyntaxFault | None]
+                defined = {name: fault for fault in faults for name in fault.names}
+                defined |= {name: None for statement in statements for name in statement.binds}
+                found = {name: (source, defined[name]) for name in wanted & defined.keys()} | found
+        return found
+
+    def colab_notebook(self) -> bytes | None:
+        """Colab keeps the file elsewhere, and its page sends the notebook as it now stands."""
+        if "google.colab" in sys.modules:
+            with contextlib.suppress(Exception):  # The call is not documented, and may change.
+                from google.colab import _message
+
+                reply = _message.blocking_request("get_ipynb", timeout_sec=_COLAB_SECONDS)
+                return json.dumps(reply["ipynb"]).encode()
+        return None
+
+    def saved_file(self, handout: Handout) -> Path | None:
+        """The one that Jupyter or VS Code names, or else the only one with the cells that ran."""
+        if not self.shell:
+            return None
+        folder = Path(self.namespace.get("_dh", ["."])[0])
+        for key in ("__vsc_ipynb_file__", "__session__"):
+            named = str(self.namespace.get(key, ""))
+            for path in (folder / named, folder / os.path.basename(named)):
+                if path.suffix == ".ipynb" and os.path.isfile(path):
+                    return path
+        own = {squeezed(source) for source in self.history} - handout.ever_given - {""}
+        shared = {path: len(own & cells) for path, cells in _notebooks_in(folder)}
+        best = [path for path, count in shared.items() if count == max(shared.values())]
+        best = [path for path in best if path.stem == handout.name] or best
+        return best[0] if len(best) == 1 and 2 * shared[best[0]] > len(own) else None
+
+
+def _notebooks_in(folder: Path) -> Iterator[tuple[Path, set[str]]]:
+    for path in sorted(folder.glob("*.ipynb"))[:_MOST_FILES_TRIED]:
+        with contextlib.suppress(OSError, Unreadable):
+            yield path, {squeezed(cell.source) for cell in read_notebook(path.read_bytes())}
