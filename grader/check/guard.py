@@ -18,9 +18,11 @@ from typing import Any
 from grader.sandbox.calls import Outcome, call_here, until_stopped
 from grader.sandbox.probes import Args, Probe, Request
 
-MOST_CHARACTERS = 20_000
+MOST_CHARACTERS = 10_000
+MOST_LINES = 100
 MOST_DISPLAYS = 20
-_PATIENCE = 3  # A call that sleeps, or whose machine is busy, gets this many times the limit.
+# The limit is on processor time. A call may last this many times as long by the clock.
+_PATIENCE_ASLEEP, _PATIENCE_ON_A_BUSY_MACHINE = 3, 12
 _TICK_SECONDS = 0.1
 _NEVER_STOPPED = ("importlib._bootstrap", "bdb", "_pydevd", "pydevd")
 
@@ -153,7 +155,8 @@ def _alarm(seconds: float, handler: Callable[..., None]) -> Iterator[threading.E
     def watch() -> None:
         while not is_over.wait(_TICK_SECONDS):
             waited, worked = time.monotonic() - began, time.process_time() - began_working
-            if min(waited, worked) > seconds or waited > seconds * _PATIENCE:
+            patience = _PATIENCE_ASLEEP if worked < waited / 50 else _PATIENCE_ON_A_BUSY_MACHINE
+            if min(waited, worked) > seconds or waited > seconds * patience:
                 is_due.set()
                 if hasattr(signal, "pthread_kill"):
                     signal.pthread_kill(main, signal.SIGINT)
@@ -174,13 +177,16 @@ def _alarm(seconds: float, handler: Callable[..., None]) -> Iterator[threading.E
 def capped_output(shell: Any, quiet: bool = False) -> Iterator[None]:
     """Let through only the start of what is printed and displayed, or nothing if `quiet`."""
     characters, displays = (0, 0) if quiet else (MOST_CHARACTERS, MOST_DISPLAYS)
+    lines = MOST_LINES
 
     def capped_write(write: Callable[[str], Any]) -> Callable[[str], int]:
         def capped(text: str) -> int:
-            nonlocal characters
-            if characters > 0:
-                write(text[:characters])
-            characters -= len(text)
+            nonlocal characters, lines
+            kept = "".join(text[: max(characters, 0)].splitlines(True)[:lines])
+            if kept:
+                write(kept)
+            lines -= kept.count("\n")
+            characters = characters - len(text) if kept == text else -1
             return len(text)
 
         return capped

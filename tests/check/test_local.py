@@ -11,7 +11,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from grader.check import closing, local
-from grader.check.guard import MOST_CHARACTERS, MOST_DISPLAYS
+from grader.check.guard import MOST_CHARACTERS, MOST_LINES
 from grader.check.handout import handouts
 from grader.check.saved import check_notebook
 from tests.notebooks import master_code, solved, with_cells, write
@@ -71,7 +71,7 @@ def test_an_endless_answer_is_stopped(run, impatient, monkeypatch, loop, has_pth
     line = 4 if len(loop) > 1 else 2
     assert f"0.3 seconds, and was stopped in rbf_reach, line {line}: while True" in said
     assert len(said) < MOST_CHARACTERS + 1000
-    assert said.count("\n") < 230 + MOST_DISPLAYS
+    assert said.count("\n") < MOST_LINES + 10
     assert "Traceback" not in said
     assert (signal.getsignal(signal.SIGINT), sys.gettrace()) == before
 
