@@ -29,8 +29,6 @@ from grader.sandbox.statements import split_cell
 
 LONGEST_CODE = 8000
 _MOST_LINES_WATCHED = 300_000
-# Of other errors, the slip that mends one says all that there is to say.
-_ADDS_TO_A_SLIP = ("error_shapes", "error_index", "error_array_as_truth", "error_endless")
 # An edit to code that uses these could do harm outside the process, on a student's own machine.
 _ACTS_OUTSIDE = {"open", "input", "os", "shutil", "subprocess", "pathlib", "Path", "requests"}
 _ACTS_OUTSIDE |= {
@@ -123,8 +121,10 @@ class _Inquiry:
         # An answer whose mistake has a name lacks only its line and its credit.
         bench = Bench(Subject(self._quiz, run_edited, code.reads), self._order, lines, is_named)
         search = Search(self._quiz, code, edits, bench)
-        edit = search.one()
-        if edit:
+        if (mending := search.one()) == ():
+            state = None if is_named else signs.carried_over(code, facts)
+            return with_remarks(verdict, pieces, [self._on_finding(state)]) if state else verdict
+        if edit := mending and mending[0]:
             verdict = replace(verdict, one_slip=self._is_an_attempt())
         if is_named:
             found = edit or error
@@ -137,7 +137,7 @@ class _Inquiry:
         remarks = sorted(map(self._on_slip, slips), key=lambda remark: not remark.is_named)
         if not slips:
             remarks = [self._on_finding(f) for f in (*self._signs(facts), error) if f]
-        elif error and error.cause in _ADDS_TO_A_SLIP:
+        elif error and _adds_to(slips, error):
             remarks.append(replace(self._on_finding(error), cause="", is_marked=False))
         return with_remarks(verdict, pieces, remarks)
 
@@ -198,6 +198,14 @@ def _unreadable(verdict: Verdict, quiz: Quiz, piece: Piece, run: Run) -> Verdict
         return verdict
     remark = Remark("slip_syntax", found[text].words, [found[text].place])
     return with_remarks(replace(verdict, one_slip=True).noting(PROVED[1]), [piece], [remark])
+
+
+def _adds_to(slips: Sequence[Slip], error: Finding) -> bool:
+    """A slip on the error's own line mostly says all that there is to say."""
+    marks = (mark for slip in slips if slip.edit for mark in slip.edit.marks)
+    lines = {(mark[0] if isinstance(mark, tuple) else mark).lineno for mark in marks}
+    shows_values = error.cause in ("error_shapes", "error_index", "error_array_as_truth")
+    return shows_values or error.marks[0].lineno not in lines
 
 
 def _is_stub(piece: Piece, stub: str) -> bool:

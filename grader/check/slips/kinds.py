@@ -49,6 +49,7 @@ _TITLES = {
     "error_unfitted": "A model used before it is fitted",
     "error_unpacking": "The wrong number of values to unpack",
     "error_value": "A value that the operation cannot take",
+    "carried_over": "One call leaves something behind for the next",
     "no_return": "The result is not returned",
     "notebook_variable": "A notebook variable in place of an argument",
     "unused_argument": "An argument that is never used",

@@ -16,6 +16,7 @@ from grader.check.slips.code import Code, Edit, spliced
 
 _MOST_FIRST_EDITS, _MOST_SECOND_EDITS = 60, 400
 _LIKELY = 3.5
+_ENOUGH_TRIALS = 6
 _WORD = re.compile(r"\w+")
 _CAN_CANCEL = ("constant", "condition")
 
@@ -31,11 +32,12 @@ class Slip:
 class Search:
     def __init__(self, quiz: Quiz, code: Code, edits: Sequence[Edit], bench: Bench) -> None:
         self._quiz, self._code, self._edits, self._bench = quiz, code, edits, bench
-        self._made: dict[str, tuple[Edit, ...]] = {code.text: ()}
+        self._made: dict[str, tuple[Edit, ...]] = {}
 
-    def one(self) -> Edit | None:
-        found = self._mending([edit] for edit in self._edits if edit.reached)
-        return found[0] if found else None
+    def one(self) -> tuple[Edit, ...] | None:
+        """Empty if the code passes here as it is, and so no edit would prove anything."""
+        singles = ([edit] for edit in self._edits if edit.reached)
+        return self._mending(itertools.chain([[]], singles))
 
     def two(self, seen: Sequence[Observation]) -> list[Slip]:
         """Goes by what `one` found out. `seen` is what the answer gives as it is."""
@@ -54,15 +56,17 @@ class Search:
         return []
 
     def _is_no_accident(self, edit: Edit, text: str, mistake: KnownMistake) -> bool:
-        """Taking out what is wrong can make any answer into a known mistake; so can luck, where
-        all results are True or False."""
+        """Taking out what is wrong can make any answer into a known mistake. So can luck, where
+        the cases are few or all their results are True or False."""
+        if len(self._quiz.trials) < _ENOUGH_TRIALS:
+            return False
         shorter = len(_WORD.findall(text)) < len(_WORD.findall(self._code.text))
         yes_or_no = all(isinstance(known.content, bool) for known in mistake.observations)
         return edit.rank <= _LIKELY and not (shorter or yes_or_no or edit.kind in _CAN_CANCEL)
 
     def _mending(
         self, candidates: Iterable[Sequence[Edit]], start: int | None = None
-    ) -> tuple[Edit, ...]:
+    ) -> tuple[Edit, ...] | None:
         def texts() -> Iterator[str]:
             for edits in candidates:
                 if (text := spliced(self._code.text, edits)) and text not in self._made:
@@ -70,7 +74,7 @@ class Search:
                     yield text
 
         found = self._bench.first(texts(), self._bench.is_right, start)
-        return self._made[found] if found else ()
+        return self._made[found] if found else None
 
     @functools.cached_property
     def _telling_mistakes(self) -> list[KnownMistake]:
@@ -122,7 +126,8 @@ class Search:
         seconds = self._edits[:_MOST_SECOND_EDITS]
 
         def with_each(rank: float, first: Edit) -> Iterator[tuple[float, Edit, Edit]]:
-            return ((rank + e.rank, first, e) for e in seconds if e.marks != first.marks)
+            others = (e for e in seconds if e.marks != first.marks or first.kind == "stub")
+            return ((rank + edit.rank, first, edit) for edit in others)
 
         merged = heapq.merge(*(with_each(*entry[:2]) for entry in firsts), key=lambda p: p[0])
         return ((first, second) for _, first, second in merged)

@@ -7,7 +7,8 @@ from grader.check.slips.errors import Finding
 from grader.check.slips.facts import Facts
 from grader.check.text import listed
 
-_DATA = ("array", "list", "whole", "number")
+_CHANGEABLE = ("array", "list", "dict", "set")
+_DATA = (*_CHANGEABLE, "whole", "number", "text")
 
 
 def unused_arguments(code: Code, facts: Facts) -> Finding | None:
@@ -26,14 +27,8 @@ def unused_arguments(code: Code, facts: Facts) -> Finding | None:
     names = listed([f"`{parameter.arg}`" for parameter in unused])
     words = f"the arguments {names} are" if unused[1:] else f"the argument {names} is"
     words += " never used"
-    own = code.bound | {
-        n.id for n in code.nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store
-    }
-    outside = [
-        node
-        for node in code.nodes
-        if isinstance(node, ast.Name) and node.id not in own and facts.of(node).sort in _DATA
-    ]
+    set_here = {n.id for n in code.nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store}
+    outside = [node for node in _from_outside(code, facts, _DATA) if node.id not in set_here]
     if not outside:
         return Finding("unused_argument", f"{words}.", tuple(unused))
     names = listed([f"`{name}`" for name in dict.fromkeys(node.id for node in outside)])
@@ -49,3 +44,19 @@ def no_return(code: Code) -> Finding | None:
         return None
     words = "the function ends here without a `return`, so it gives None."
     return Finding("no_return", words, (code.answer.body[-1],))
+
+
+def carried_over(code: Code, facts: Facts) -> Finding | None:
+    """For an answer that fails call after call, and passes when each call starts afresh."""
+    defaults = [d for n in code.nodes if isinstance(n, ast.arguments) for d in n.defaults]
+    shared = [d for d in defaults if isinstance(d, ast.List | ast.Dict | ast.Set | ast.Call)]
+    shared += _from_outside(code, facts, _CHANGEABLE)
+    if not shared:
+        return None
+    words = f"{code.quote(shared[0])} is made only once, so each call finds what the last one left."
+    return Finding("carried_over", words, (shared[0],))
+
+
+def _from_outside(code: Code, facts: Facts, sorts: tuple[str, ...]) -> list[ast.Name]:
+    names = (node for node in code.nodes if isinstance(node, ast.Name))
+    return [name for name in names if name.id not in code.bound and facts.of(name).sort in sorts]

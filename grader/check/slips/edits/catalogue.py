@@ -42,7 +42,7 @@ def _repeated(edits: list[Edit]) -> list[Edit]:
     return [
         Edit(
             group[0].kind,
-            min(edit.rank for edit in group) + 0.3,
+            min(edit.rank for edit in group) + (1.5 if group[0].kind == "name" else 0.3),
             min(group, key=lambda edit: edit.rank).words,
             tuple(splice for edit in group for splice in edit.splices),
             tuple(mark for edit in group for mark in edit.marks),

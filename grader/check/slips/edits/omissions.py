@@ -171,9 +171,11 @@ def _arithmetic(site: Site) -> Iterator[Edit]:
 def _factors(site: Site, names: list[str]) -> Iterator[Edit]:
     words = f"a factor is missing from {site.it}."
     if not isinstance(site.node, ast.Constant):
-        yield site.wrap("sign", 2.9, f"{site.it} has the wrong sign.", "-{}")
-        yield site.wrap("factor", 2.9, words, "2 * {}")
-        yield site.wrap("factor", 2.9, words, "{} / 2")
+        # Anywhere along the way would do, but it is a product that a factor is dropped from.
+        rank = 2.8 if isinstance(getattr(site.node, "op", None), _PRODUCTS) else 2.9
+        yield site.wrap("sign", rank, f"{site.it} has the wrong sign.", "-{}")
+        yield site.wrap("factor", rank, words, "2 * {}")
+        yield site.wrap("factor", rank, words, "{} / 2")
         yield site.wrap("factor", 4.7, f"{site.it} is upside down.", "1 / {}")
         root = "2 ** 0.5" if site.fact.sort != "symbol" else ""
         if sympy := site.facts.modules.get("sympy") if not root else None:

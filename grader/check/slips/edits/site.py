@@ -108,7 +108,8 @@ class Site:
         cuts = [start, *(cut for part in kept for cut in self.code.span(part)), end]
         orders = [start - end] + [CLOSING + end - start] * len(kept)
         splices = tuple(map(Splice, cuts[::2], cuts[1::2], orders, texts))
-        pattern = self.code.text[start:end], form, *map(self.code.source, kept)
+        setting = type(self.parent).__name__
+        pattern = self.code.text[start:end], setting, form, *map(self.code.source, kept)
         return Edit(kind, rank, words, splices, (mark or self.node,), pattern)
 
     def wrap(self, kind: str, rank: float, words: str, form: str) -> Edit:

@@ -188,7 +188,8 @@ def _returns(site: Site) -> Iterator[Edit]:
                 yield site.splice("return", 0.8, words, span, f"return {shown}")
         else:
             words = "this is worked out, but not returned."
-            yield site.splice("return", 1.2, words, (span[0], span[0]), "return ")
+            rank = 1.2 if node is _siblings(site)[0][-1] else 3
+            yield site.splice("return", rank, words, (span[0], span[0]), "return ")
     if isinstance(node, ast.Return) and called_name(node.value) == "print":
         words = "this returns what `print` gives, which is None."
         for shown in _printed(site, node.value):
@@ -203,7 +204,7 @@ def _returns(site: Site) -> Iterator[Edit]:
         if isinstance(node, ast.Return) and node.value:
             return
         stored = [n.id for n, scope in site.context.stores if scope is site.parent]
-        results = [*dict.fromkeys([*reversed(stored), *site.names]), "False", "True"]
+        results = [*dict.fromkeys([*reversed(stored), *site.names]), "False", "True", "-1", "0"]
         results += [f"{a}, {b}" for a in results[:3] for b in results[:3] if a != b]
         words = "the function ends after this without returning its result."
         for result in results:
