@@ -199,6 +199,7 @@ def accidents():
         "pdf": (b"%PDF-1.7\n\xe2\xe3", UNREADABLE),
         "html": (b"<!DOCTYPE html><html></html>", UNREADABLE),
         "endless_statements": (scratch("a = 1;" * 4000), UNREADABLE),
+        "crowded": (b'{"cells": [], "x": [' + b"[]," * 3_000_000 + b"0]}", UNREADABLE),
         "nested": (b"[" * 200_000, UNREADABLE),
     }
 

@@ -68,6 +68,7 @@ def test_the_mark_is_the_fair_one(batch, kind):
         ("pasted_twice", "rbf_gram is defined 2 times"),
         ("uses_sklearn", "hands the work to scikit-learn"),
         ("package_lacking", "uses jax, which the grading machine lacks"),
+        ("crowded", "Clear its outputs"),
         ("pdf", "is a PDF"),
         ("empty", "is empty"),
         ("cut_short", "cut short"),

@@ -70,8 +70,9 @@ def test_an_endless_answer_is_stopped(run, impatient, monkeypatch, loop, has_pth
     said = run(reach(*loop), "check('rbf_reach')")
     line = 4 if len(loop) > 1 else 2
     assert f"0.3 seconds, and was stopped in rbf_reach, line {line}: while True" in said
-    assert len(said) < MOST_CHARACTERS + 1000
-    assert said.count("\n") < MOST_LINES + 10
+    printed = said.partition("\n[The rest")[0].partition("✗")[0]
+    assert len(printed) <= MOST_CHARACTERS
+    assert printed.count("\n") <= MOST_LINES
     assert "Traceback" not in said
     assert (signal.getsignal(signal.SIGINT), sys.gettrace()) == before
 
