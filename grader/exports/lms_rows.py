@@ -31,8 +31,9 @@ class Gradebook:
                 self._by_group[group].append(row)
 
     def member(self, row: StudentRow, with_key: bool = True) -> Member:
-        key = f"Participant {row.key}" if self.sheet.is_worksheet else row.key
-        return Member(id=key * with_key, name=row.name, aliases=row.aliases)
+        keys = [f"Participant {row.key}"] * self.sheet.is_worksheet + [row.key]
+        key, *others = keys if with_key else [""]
+        return Member(id=key, name=row.name, aliases=(*others, *row.aliases))
 
     def match(self, students: Sequence[Student]) -> list[tuple[list[StudentRow], bool]]:
         """Each student's rows, and whether that is sure. Only a Moodle group owns several."""

@@ -101,7 +101,7 @@ def _in_range(day: date, written: str) -> date:
 
 @functools.cache
 def _parser() -> Any:
-    from dateparser import DateDataParser
+    from dateparser.date import DateDataParser
 
     settings = {"PARSERS": ["absolute-time"], "STRICT_PARSING": True, "RETURN_TIME_AS_PERIOD": True}
     return DateDataParser(list(_LANGUAGES), settings=settings)

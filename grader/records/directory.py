@@ -9,7 +9,7 @@ from grader.common.text import fold
 from grader.records.origin import Student
 from grader.records.register import Member
 
-_OWN_NUMBERS = ("moodle", "brightspace")
+OWN_NUMBERS = ("moodle", "brightspace")
 """Their downloads number students in a way that most of their other files do not."""
 
 
@@ -34,7 +34,7 @@ class Directory:
         by_id = [self._by_id(student) for student in students]
         # Where a table has the students' ids, a stranger with a classmate's name is a stranger.
         numbered = {s.lms for s, rows in zip(students, by_id, strict=True) if rows and s.name}
-        numbered.difference_update(_OWN_NUMBERS)
+        numbered.difference_update(OWN_NUMBERS)
         return [
             rows or ([] if s.name and s.lms in numbered else self._by_name(s))
             for s, rows in zip(students, by_id, strict=True)
@@ -45,7 +45,7 @@ class Directory:
         return self.match([Student(id=typed)])[0]
 
     def _by_id(self, student: Student) -> list[int]:
-        if student.lms not in _OWN_NUMBERS:
+        if student.lms not in OWN_NUMBERS:
             return self._with_id(student.id, student.lms_id) or self._with_id(*student.also)
         numbered = self._with_id(student.lms_id, f"Participant {student.lms_id}")
         return (

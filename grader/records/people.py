@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from grader.records.directory import Directory, as_student, is_called, letters
+from grader.records.directory import OWN_NUMBERS, Directory, as_student, is_called, letters
 from grader.records.origin import Origin, Student
 from grader.records.register import Member, Members, Register
 
@@ -25,7 +25,7 @@ class Person:
     def student(self) -> Student:
         """Under the id of their first work, or else the roster's."""
         own = [origin.student for name in sorted(self.work) for origin in self.work[name]]
-        ids = (text for s in own for text in (s.id, s.lms_id * (s.lms != "moodle"), *s.also))
+        ids = (text for s in own for text in (s.id, _common_id(s), *s.also))
         also = tuple(dict.fromkeys(filter(None, (self.row.id, *self.row.aliases, *ids))))
         if not own:
             return Student(id=self.row.id, name=self.row.name, also=also)
@@ -110,12 +110,17 @@ def could_be(who: str, labels: Iterable[str]) -> str:
     return f"{who} could be {' or '.join(labels)}."
 
 
+def _common_id(student: Student) -> str:
+    """Their LMS id, unless in another table that number may be someone else's."""
+    return "" if student.lms in OWN_NUMBERS else student.lms_id
+
+
 def _as_row(person: Person) -> Member:
     student = person.student
     own = [origin.student for work in person.work.values() for origin in work]
-    numbers = [s.lms_id for s in own if s.lms == "moodle"]
+    numbers = [s.lms_id for s in own if s.lms in OWN_NUMBERS]
     aliases = (*student.also, *numbers, *(f"Participant {number}" for number in numbers))
-    return Member(id=student.lms_id or person.row.id, name=student.name, aliases=aliases)
+    return Member(id=_common_id(student) or person.row.id, name=student.name, aliases=aliases)
 
 
 def _with_worksheets(register: Register, origins: Iterable[Origin]) -> list[Origin]:

@@ -10,7 +10,7 @@ from grader.common.cells import guard
 from grader.common.files import file_stem, open_atomically, write_atomically
 from grader.common.numbers import number
 from grader.common.tables import writing_table
-from grader.common.text import clean
+from grader.common.text import clean, fold
 from grader.records.cohort import Cohort
 from grader.records.gradebook import Grade, everyones_grades
 from grader.records.store import Store
@@ -36,6 +36,12 @@ class TermReport:
     def has_pages(self) -> bool:
         """One assignment with no roster is no term yet."""
         return self._cohort.people.has_roster or len(self._cohort.assignments) > 1
+
+    @property
+    def known_names(self) -> set[str]:
+        """Folded: all by which course.toml may call someone, even if they handed in nothing."""
+        people = self._cohort.people.all.values()
+        return {fold(name) for person in people for name in person.student.aliases}
 
     def grades(self) -> Iterator[Grade]:
         return everyones_grades(self._store, self._cohort)

@@ -146,7 +146,8 @@ def test_canvas_late_report_with_grace_and_free_days(office):
 
 @pytest.mark.parametrize("name", ["mullerzoe_101", "team1_101", "team1_501"])
 def test_a_canvas_pair_shares_the_mark_and_the_feedback(office, name):
-    groups = 'name,canvas_user_id,group_name\n"Müller, Zoë",101,Team 1\n"Li, Wei",102,Team 1\n'
+    groups = "name,canvas_user_id,user_id,login_id,sections,group_name,canvas_group_id,group_id\n"
+    groups += '"Müller, Zoë",101,102,zoe,A,Team 1,501,\n"Li, Wei",102,7002,wei,A,Team 1,501,\n'
     office.write({"roster.csv": CANVAS, "groups.csv": groups})
     office.settings(
         'roster = "roster.csv"\ngroups = "groups.csv"\n[assignments.02]\ndue = 2026-03-01'
@@ -204,6 +205,12 @@ def test_brightspace_namesakes_are_told_apart_by_the_roster(office):
     book = "Username,Last Name,First Name,HW Points Grade <Numeric MaxPoints:10>\n"
     _, upload = office.export("brightspace", book + "#wli,Li,Wei,\n#wei,Li,Wei,\n")
     assert upload == book + "#wli,Li,Wei,10\n#wei,Li,Wei,5\n"
+
+
+def test_a_brightspace_user_number_is_not_taken_for_a_student_number(office):
+    office.grade({"71-9 - Ana Bo - Mar 1, 2026 926 PM/a.ipynb": work(1)})
+    book = "OrgDefinedId,Last Name,First Name,HW Points Grade\n#71,Li,Wei,\n#5,Bo,Ana,"
+    assert office.export("brightspace", book)[1] == book + "20"
 
 
 def test_an_export_that_cannot_tell_the_columns_says_so(office):
