@@ -4,7 +4,7 @@ import math
 import re
 
 _LEAST_BITS = 14
-_MARGIN_BITS = 2
+_MARGIN_BITS = 3
 _RANDOM_ID = re.compile(
     r"[0-9a-f]{8,32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"  # Jupyter and VS Code
     r"|(?=.*[a-z])(?=.+[A-Z])[\w-]{12}"  # Colab

@@ -1,7 +1,7 @@
 """Prose and comments as overlapping runs of words, whatever their case, layout and punctuation."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 Span = tuple[int, int]
 Run = tuple[int, Span]
@@ -51,7 +51,7 @@ def runs(items: Sequence[tuple[str, Span]], length: int) -> Iterator[Run]:
         yield hash(labels[window]), (min(starts[window]), max(ends[window]))
 
 
-def hashes(found: Iterator[Run]) -> frozenset[int]:
+def hashes(found: Iterable[Run]) -> frozenset[int]:
     return frozenset(run for run, _ in found)
 
 

@@ -1,0 +1,93 @@
+"""similarity.html and similarity.csv. They are the instructor's: no other page draws on them."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.common.cells import guard
+from grader.common.files import open_atomically
+from grader.common.tables import writing_table
+from grader.common.text import clean
+from grader.reports.pages import environment
+from grader.similarity.compare import Findings
+from grader.similarity.plain_copies import MARKER
+from grader.similarity.reasons import reasons, title
+from grader.similarity.search import Group, Pair
+from grader.similarity.work import Work
+
+PAGE, TABLE = "similarity.html", "similarity.csv"
+COLUMNS = ("assignment", "student_a", "student_b", "evidence")
+
+Marked = list[tuple[str, bool]]
+"""A text in stretches, each with whether it is shared."""
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    is_code: bool
+    sides: list[Marked]
+    is_telling: bool
+
+
+def write_similarity(folder: Path, findings: Findings) -> None:
+    with writing_table(folder / TABLE, COLUMNS) as add_rows:
+        for group in findings.groups:
+            add_rows(_table_row(group, pair) for pair in group.pairs)
+    helpers = {"name": _name, "reasons": reasons, "rows": _rows, "shown": _shown}
+    template = environment().get_template("similar.html")
+    with open_atomically(folder / PAGE) as file:
+        parts = template.generate(findings=findings, headline=headline(findings), **helpers)
+        file.writelines(map(clean, parts))
+
+
+def headline(findings: Findings) -> str:
+    groups, size = len(findings.groups), findings.submissions
+    found = {0: "Nothing stands out", 1: "1 group to look at"}
+    among = f"among {size:,} submission{'s' * (size != 1)}"
+    return f"{found.get(groups, f'{groups:,} groups to look at')} {among}"
+
+
+def _table_row(group: Group, pair: Pair) -> list[str]:
+    evidence = " ".join(reasons(pair)).replace("`", "")
+    return [group.reader.assignment.name, *map(guard, (pair.a.label, pair.b.label, evidence))]
+
+
+def _name(work: Work) -> str:
+    name = work.origin.student.name if work.origin else ""
+    return work.label if work.label.startswith(name) else f"{name} ({work.label})"
+
+
+def _shown(group: Group) -> Iterator[Pair]:
+    """The strongest pair of each member, so that the page grows no faster than the group."""
+    seen: set[Work] = set()
+    for pair in group.pairs:
+        if not seen >= {pair.a, pair.b}:
+            seen |= {pair.a, pair.b}
+            yield pair
+
+
+def _rows(group: Group, pair: Pair) -> list[Row]:
+    telling = [match.place for match in pair.evidence.matches]
+    pieces = {**pair.b.pieces, **pair.a.pieces}
+    rows = []
+    for place in dict.fromkeys([*telling, *pair.a.pieces, *pair.b.pieces]):
+        sides = [_marked(group, pair, work, place) for work in (pair.a, pair.b)]
+        is_telling = place in telling or any(shared for side in sides for _, shared in side)
+        rows.append(Row(title(place), pieces[place].is_code, sides, is_telling))
+    return rows
+
+
+def _marked(group: Group, pair: Pair, work: Work, place: str) -> Marked:
+    if place not in work.pieces:
+        return []
+    text = work.pieces[place].text
+    spans = [found.span() for found in MARKER.finditer(text)] if pair.signs_of_master else []
+    for match in (match for match in pair.evidence.matches if match.place == place):
+        spans += [span for run, span in group.reader.runs(text, match.kind) if run in match.runs]
+    shared = bytearray(len(text))
+    for start, end in spans:
+        shared[start:end] = b"\1" * (end - start)
+    stretches = itertools.groupby(zip(text, shared, strict=False), key=lambda pair: pair[1])
+    return [("".join(letter for letter, _ in part), bool(flag)) for flag, part in stretches]

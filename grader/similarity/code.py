@@ -1,0 +1,113 @@
+"""Code as overlapping runs of syntax nodes, whatever its names, comments and layout.
+
+A variable that is set once and read once is replaced by its value. One that is never read is
+dropped, as are prints and asserts, so that splitting a line or padding a function changes nothing.
+"""
+
+import ast
+import itertools
+import keyword
+import re
+import textwrap
+import warnings
+from collections import Counter
+from collections.abc import Container, Iterator
+
+from grader.similarity.prose import Run, Span, runs, without_comments
+
+NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
+_NODES_IN_A_RUN = 5
+_MAGIC = re.compile(r"^[ \t]*[%!].*", re.MULTILINE)
+_TOKEN = re.compile(r"\.?\w+|[^\w\s]")
+_OWN_NAME = "_"
+
+_Label = tuple[str, int]
+"""A node, and its line."""
+
+
+def structure_runs(code: str, known: Container[str]) -> list[Run]:
+    """Names that are not `known` are the student's own, and all count as the same."""
+    code = _MAGIC.sub(lambda line: " " * len(line[0]), code)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(textwrap.dedent(code))
+        labels = [label for node in tree.body for label in _Walk(node, known).labels()]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return list(runs(_tokens(code, known), _NODES_IN_A_RUN + 2))
+    starts = [0, *itertools.accumulate(len(line) + 1 for line in code.split("\n"))]
+    spans = [(start, end - 1) for start, end in itertools.pairwise(starts)]
+    nodes = [(label, spans[min(line, len(spans)) - 1]) for label, line in labels]
+    return list(runs(nodes, _NODES_IN_A_RUN))
+
+
+def name_runs(code: str, known: Container[str]) -> Iterator[Run]:
+    """The names that the student chose. Single letters are anybody's."""
+    for name in NAME.finditer(without_comments(code)):
+        if name[0][1:] and name[0] not in known and not keyword.iskeyword(name[0]):
+            yield hash(name[0]), name.span()
+
+
+def _tokens(code: str, known: Container[str]) -> list[tuple[str, Span]]:
+    """For code that does not parse."""
+
+    def label(token: str) -> str:
+        is_own = token.isidentifier() and token not in known and not keyword.iskeyword(token)
+        return _OWN_NAME if is_own else token
+
+    return [(label(token[0]), token.span()) for token in _TOKEN.finditer(without_comments(code))]
+
+
+class _Walk:
+    """One top-level statement."""
+
+    def __init__(self, top: ast.stmt, known: Container[str]) -> None:
+        self._top, self._known = top, known
+        self._reads, self._writes = Counter[str](), Counter[str]()
+        self._values: dict[str, ast.expr] = {}
+        for node in ast.walk(top):
+            match node:
+                case ast.Name(name, ast.Load()):
+                    self._reads[name] += 1
+                case ast.Name(name) | ast.arg(name):
+                    self._writes[name] += 1
+                case ast.Assign([ast.Name(name)], value) if isinstance(top, ast.FunctionDef):
+                    self._values[name] = value
+        self._values = {
+            name: value
+            for name, value in self._values.items()
+            if self._writes[name] == 1 and self._reads[name] <= 1
+        }
+        self._replaced = set(self._values)
+        parameters = top.args.args if isinstance(top, ast.FunctionDef) else []
+        self._parameters = {p.arg: f"parameter {place}" for place, p in enumerate(parameters)}
+
+    def labels(self) -> list[_Label]:
+        return self._labels(self._top, self._top.lineno)
+
+    def _labels(self, node: ast.AST, line: int) -> list[_Label]:
+        line = getattr(node, "lineno", line)
+        label, children = type(node).__name__, list(ast.iter_child_nodes(node))
+        match node:
+            case ast.Name(name, ast.Load()) if name in self._values:
+                return self._labels(self._values.pop(name), line)
+            case ast.Name(name):
+                is_given = name in self._known and name not in self._writes
+                return [(name if is_given else self._parameters.get(name, _OWN_NAME), line)]
+            case ast.Assign([ast.Name(name)]) if name in self._replaced:
+                return []
+            case ast.Expr(ast.Constant()) | ast.Pass() | ast.Load() | ast.Store():
+                return []
+            case ast.Assert() | ast.Expr(ast.Call(ast.Name("print"))) if node is not self._top:
+                return []
+            case ast.FunctionDef(body=body):
+                return [found for child in body for found in self._labels(child, line)]
+            case ast.Constant(value):
+                label = repr(value).removesuffix(".0")
+            case ast.Attribute(attr=name) | ast.keyword(arg=str(name)) | ast.alias(name=name):
+                label = f".{name}"
+            case ast.BinOp(left, operator, right):
+                label, children = type(operator).__name__, [left, right]
+        parts = [self._labels(child, line) for child in children]
+        if label in ("Add", "Mult"):
+            parts.sort(key=lambda part: [text for text, _ in part])
+        return [(label, line), *itertools.chain.from_iterable(parts)]
