@@ -58,10 +58,8 @@ class Tally:
         twins = 2 * (self._twins[2] - (a == b and self._alike[a] == 2))
         return math.log2((self._twins[1] + twins + _PRIOR_TWINS) / (twins + _PRIOR_TWINS))
 
-    def excuse(self, copies: Iterable[int]) -> None:
-        """Leave known copies out of `borrowers`, which is to describe honest students."""
-        left_out = list(copies)
-        self._borrowed[left_out] = self._rare[left_out] = 0
+    def excuse(self, copies: list[int]) -> None:
+        self._borrowed[copies] = self._rare[copies] = 0
 
 
 class Census:
@@ -73,6 +71,11 @@ class Census:
                 for kind, runs in piece.runs.items():
                     found[place, kind][index] = runs
         self.tallies = {key: Tally(runs, len(works)) for key, runs in found.items()}
+
+    def excuse(self, copies: list[int]) -> None:
+        """Leave these out of `Tally.borrowers`, which is to describe students who worked alone."""
+        for tally in self.tallies.values():
+            tally.excuse(copies)
 
     def candidates(self, index: int) -> set[int]:
         """The few who share the most rare runs with this one, so that not every pair is weighed."""

@@ -65,14 +65,13 @@ class Search:
         masters = {(_MASTER, i) for i, work in enumerate(self.works) if work.signs_of_master}
         certain = identical | masters
         keys = certain | set(filter(self._may_list, self._candidates(census)))
+        census.excuse([i for i, w in enumerate(self.works) if w.origin and w.origin.partners])
         weighed = {key: Scales(census, *key).evidence() for key in keys}
         # Copies make sharing look usual, so the near misses are weighed again without them.
-        listed = certain | {key for key in keys if weighed[key].bits >= needed}
-        for tally in census.tallies.values():
-            tally.excuse(index for key in listed for index in key)
-        for key in keys - listed:
-            if listed and weighed[key].bits > 0:
-                weighed[key] = Scales(census, *key).evidence()
+        if listed := certain | {key for key in keys if weighed[key].bits >= needed}:
+            census.excuse([index for key in listed for index in key])
+            near = [key for key in keys - listed if weighed[key].bits > needed / 4]
+            weighed |= {key: Scales(census, *key).evidence() for key in near}
         pairs = []
         for key in sorted(certain | {key for key in keys if weighed[key].bits >= needed}):
             a, b = sorted((self.works[index] for index in key), key=lambda w: not w.origin)
@@ -87,7 +86,8 @@ class Search:
 
     def _identical(self) -> Iterator[tuple[int, int]]:
         for origins in self._plain.identical():
-            group = sorted(self._index[origin.student.id] for origin in origins)
+            ids = (origin.student.id for origin in origins)
+            group = sorted(self._index[student] for student in ids if student in self._index)
             firsts = group if len(group) <= _LARGEST_GROUP_IN_FULL else group[:1]
             yield from ((a, b) for a in firsts for b in group if a < b)
 

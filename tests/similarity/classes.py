@@ -41,6 +41,8 @@ class Climate:
     """The share of answers that are written in the master's way."""
     chatbot: float = 0.15
     """The share of students who ask one."""
+    whims: float = 0
+    """The chance that an answer has a way of spelling things that is not its author's habit."""
     personal: bool = True
     """If not, nobody has names, habits or words of their own: all is drawn from the pools."""
 
@@ -86,7 +88,8 @@ class School:
                     code = paper.wrong[task.name] = favourite(pool, rng)
                 else:
                     code = self._right(task, likes_loops, rng)
-                code = functools.reduce(styles.with_habit, habits, styles.bare(code))
+                whims = [h for h in styles.HABITS if rng.random() < climate.whims]
+                code = functools.reduce(styles.with_habit, habits + whims, styles.bare(code))
                 if climate.personal:
                     code = styles.renamed(code, rng, names, share=0.6)
                     code = styles.with_named_result(code, "result") if names_result else code

@@ -1,6 +1,6 @@
-"""Measure the search on synthetic classes: python -m tests.similarity.evaluate [FIRST_SEED [SEEDS]]
+"""Measure the search on synthetic classes: python -m tests.similarity.evaluate [ROW...]
 
-Seeds below 100 were used to tune it. docs/similarity.md reports the default ones.
+Seed 0 was used to tune it. docs/similarity.md reports those from 100 up.
 """
 
 import functools
@@ -18,6 +18,18 @@ from tests.similarity import disguises, longer
 from tests.similarity.classes import Climate, Paper, School
 
 MASTER = "the master"
+COLUMNS = [way.__name__ for way in disguises.ALL]
+SMALL = (5, 6, 7, 8, 9, 10)
+ROWS = {
+    "varied": (Climate(obvious=0.1, whims=0.3), [300], 1),
+    "usual": (Climate(), [300], 1),
+    "obvious": (Climate(obvious=0.8), [300], 1),
+    "pools": (Climate(personal=False), [300], 1),
+    "small": (Climate(), SMALL, 2),
+    "longer": (Climate(), [300], 3),
+    "longer-small": (Climate(), SMALL, 6),
+}
+"""The climate, the sizes of the classes, and how many seeds."""
 reader_of = functools.cache(WorkReader)
 
 
@@ -63,32 +75,21 @@ def measure(schools, sizes, seeds):
         made.update(pairs.values())
         found.update(way for pair, way in pairs.items() if pair in hits)
         also_false += len(hits - pairs.keys())
-    shares = [f"{100 * found[way] / made[way]:.0f}%" for way in (*COLUMNS, "master")]
-    return [len(false), sum(false), max(false), also_false, made.total(), *shares]
+    shares = [f"{found[way]}/{made[way]}" for way in (*COLUMNS, "master")]
+    return [len(false), sum(false), max(false), also_false, *shares]
 
 
-COLUMNS = [way.__name__ for way in disguises.ALL]
-
-
-def main(first=100, count=3):
-    seeds, small = range(first, first + count), (5, 6, 7, 8, 9, 10)
-    with tempfile.TemporaryDirectory() as folder:
-        own = [longer.make_course(Path(folder, "course"))]
-        rows = [
-            ("Many styles, 300", BUNDLED.select(), Climate(), [300], seeds),
-            ("Most obvious, 300", BUNDLED.select(), Climate(obvious=0.8), [300], seeds),
-            ("Pools only, 300", BUNDLED.select(), Climate(personal=False), [300], seeds),
-            ("Many styles, 40", BUNDLED.select(), Climate(), [40], range(first, first + 3 * count)),
-            ("Many styles, 5 to 10", BUNDLED.select(), Climate(), small, seeds),
-            ("Longer, 300", own, Climate(), [300], range(first, first + 3 * count)),
-            ("Longer, 5 to 10", own, Climate(), small, range(first, first + 5 * count)),
-        ]
-        heads = ["classes", "false pairs", "most in one", "false beside copies", "copies"]
-        print("", *heads, *COLUMNS, "master", sep=" | ")
-        for title, assignments, climate, sizes, chosen in rows:
-            schools = [School(assignment, climate) for assignment in assignments]
-            print(title, *measure(schools, sizes, chosen), sep=" | ", flush=True)
+def main(wanted):
+    heads = ["classes", "false pairs", "most in one", "false beside copies"]
+    print("", *heads, *COLUMNS, "master", sep=" | ")
+    for title in wanted or ROWS:
+        climate, sizes, seeds = ROWS[title]
+        with tempfile.TemporaryDirectory() as folder:
+            is_own = title.startswith("longer")
+            course = [longer.make_course(Path(folder, "course"))] if is_own else BUNDLED.select()
+            schools = [School(assignment, climate) for assignment in course]
+            print(title, *measure(schools, sizes, range(100, 100 + seeds)), sep=" | ", flush=True)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(sys.argv[1:])
