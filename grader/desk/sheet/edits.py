@@ -125,7 +125,8 @@ class Edits:
         # A sheet that is left open says yes every time that it is saved.
         insists = cell.confirmed and not any(v.change.row.endswith(_CONFIRMED) for v in read)
         if insists and (unchanged or is_added):
-            given = {version.value for version in before or slot.current} - {Score()}
+            meant = before if before or value else slot.current
+            given = {version.value for version in meant} - {Score()}
             if unchanged and kind == "score" and len(given) == 1:
                 value = given.pop()  # With its rubric items.
             before = slot.current

@@ -30,7 +30,12 @@ def read_back(store: Store, *copies: Path, marker: str = "") -> list[str]:
         name = FILE_NAME if known_as == files.own else _name(known_as)
         # Markers with laptops of their own may keep their sheets under the same path.
         source = digest(platform.node(), getpass.getuser(), str(known_as.resolve()))
-        edits, content = _read(store, path, name, source)
+        try:
+            edits, content = _read(store, path, name, source)
+        except UserError as error:
+            if known_as == files.own or path in copies:
+                raise
+            raise UserError(f"{error} If it is not meant to be read, rename it.") from None
         store.log().record(Action(by=marker, via=name, source=source, changes=tuple(edits.changes)))
         files.note_read(path, content)
         changed |= {(c.assignment, c.exercise, *c.subjects) for c in edits.changes}

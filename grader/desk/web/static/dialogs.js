@@ -57,7 +57,8 @@ export async function find() {
   form.oninput = () => inTurn(list).catch(complain);
   form.onsubmit = (event) => {
     event.preventDefault();
-    inTurn(() => form.querySelector("a")?.click());
+    form.elements.text.blur(); // The next keys are for the answer that is found.
+    inTurn(() => (form.querySelector("a") ? form.querySelector("a").click() : form.elements.text.focus()));
   };
   dialog.showModal();
   await list();

@@ -1,0 +1,253 @@
+import shutil
+
+import pytest
+
+from grader.desk.refresh import refresh
+from grader.desk.suggestions import suggested_items
+from grader.exports.comments import comment_on
+from grader.records.gradebook import grades
+from grader.records.store import Run, Store
+from tests.desk.marking import marks, save, sheet
+from tests.desk.tabs import Tab
+from tests.reports.classes import (
+    ASSIGNMENT,
+    PNG,
+    coded,
+    make_store,
+    mistaken,
+    result,
+    settings,
+    written,
+)
+
+PICTURE = "![](attachment:p.png)"
+
+
+@pytest.fixture
+def store(tmp_path):
+    store = make_store(
+        tmp_path,
+        result("ann", mistaken(), written("It costs O(d)."), name="Ann Ames"),
+        result("bob", mistaken(answer="other code"), written("It costs\nO(d). ")),
+        result("cyd", coded(), written("It costs O(D).")),
+        result("dan", mistaken(diagnosis=""), written("", status="missing", fraction=0)),
+    )
+    refresh(store)
+    return store
+
+
+@pytest.fixture
+def tab(store):
+    return Tab(store.folder)
+
+
+def line(store, student, position=1):
+    return next(g for g in grades(store) if g.origin.student.id == student).lines[position]
+
+
+def test_the_same_answer_is_marked_once_and_a_blank_one_not_at_all(store, tab):
+    assert tab.text(".progress") == "0 of 3 marked" and "all 2 students" in tab.text(".scope")
+    tab.score("2,5")
+    tab.go("open").score(1)
+    assert marks(store) == {"ann": 2.5, "bob": 2.5, "cyd": 1}
+    assert tab.text(".progress") == "3 of 3 marked"
+
+
+def test_the_same_words_with_another_picture_are_another_answer(tmp_path):
+    def drawn(student, data):
+        return result(
+            student, written(PICTURE, attachments={"p.png": f"data:image/png;base64,{data}"})
+        )
+
+    store = make_store(tmp_path, drawn("a", PNG), drawn("b", "AAAA"))
+    Tab(tmp_path).open("a").score(1)
+    assert marks(store) == {"a": 1} and not line(store, "a", 0).flag
+    store.save(drawn("a", "BBBB"))
+    assert "has changed" in line(store, "a", 0).flag
+
+
+def test_coded_answers_are_grouped_by_their_mistake_and_one_can_be_overruled(store):
+    tab = Tab(store.folder, exercise="lift_1d")
+    assert "1 more with this mistake" in tab.text(".answer")
+    tab.score(1.5)
+    tab.open("bob", alone="1").score(2, text="It was a typo")
+    assert marks(store) == {"ann": 1.5, "bob": 2}
+    assert "set to 2: It was a typo" in comment_on(line(store, "bob", 0))
+    tab.open("ann").score(1)
+    assert marks(store) == {"ann": 1, "bob": 2}
+
+
+def test_names_are_hidden_until_asked_for(tab):
+    tab.score(1)
+    for place in ({}, {"history": "1"}):
+        assert not {"ann", "Ann", "bob"} & set(tab.open("ann", **place).text("*").split())
+    assert "Ann Ames (ann)" in tab.open("ann", names="1").text(".answer")
+    found = tab.client.get(f"/find{tab.open().place}&text=AMES").json["html"]
+    assert "Ann Ames" in found and "alone=1" in found
+
+
+def test_changing_an_item_changes_every_answer_that_carries_it(store, tab):
+    tab.item("cost", 2)
+    tab.item("vague", "−0.5")
+    tab.score(items=["cost", "vague"])
+    tab.go("open").score(items=["vague"])
+    assert marks(store) == {"ann": 1.5, "bob": 1.5, "cyd": 0}
+    tab.item("cost", 5, text="Names the cost")
+    assert marks(store) == {"ann": 3, "bob": 3, "cyd": 0}
+    assert comment_on(line(store, "ann")) == "- Names the cost (+5)\n- Vague (−0.5)"
+    tab.post("start", subjects={"": ""}, base="full")
+    assert marks(store)["cyd"] == 2.5 and "Starting from 3" in line(store, "cyd").comment
+    tab.item("vague", -0.5, removed=True)
+    assert marks(store) == {"ann": 3, "bob": 3}
+    tab.undo()
+    assert marks(store) == {"ann": 3, "bob": 3, "cyd": 2.5}
+
+
+def test_items_on_code_start_from_the_automatic_mark(store):
+    tab = Tab(store.folder, exercise="lift_1d")
+    tab.item("tidy", 1)
+    tab.score(items=["tidy"])
+    assert marks(store) == {"ann": 1.5, "bob": 1.5}
+
+
+def test_the_sheet_neither_freezes_nor_reverts_a_mark_from_the_rubric(store, tab):
+    tab.item("cost", 2)
+    tab.score(items=["cost"])
+    refresh(store)
+    ann, bob, *rest = sheet(store)
+    assert (ann["score"], ann["comment"]) == ("2", "")
+    for points, comment in [(1, "One"), (3, "Two")]:
+        tab.open().item("cost", points)
+        save(store, [ann | {"comment": comment}, bob | {"confirm": "yes"}, *rest])
+        refresh(store)
+        assert marks(store) == {"ann": points, "bob": points}
+
+
+def test_every_change_can_be_undone_in_turn(store, tab):
+    states = []
+    for change in (
+        lambda: tab.item("cost", 2),
+        lambda: tab.score(items=["cost"]),
+        lambda: tab.comment("Why?"),
+        lambda: tab.open("ann", alone="1").score(1, text="Copied"),
+        lambda: tab.item("cost", 3),
+        lambda: tab.open("cyd").score(0),
+    ):
+        states.append([grade.lines for grade in grades(store)])
+        assert change() is None
+    for state in reversed(states):
+        assert tab.undo() is None
+        assert [grade.lines for grade in grades(store)] == state
+    assert not tab.page.select(".item") and tab.page.select("[data-key=u][disabled]")
+
+
+def test_a_change_that_someone_built_on_is_not_undone_over_theirs(store, tab):
+    tab.score(1)
+    Tab(store.folder, "Bo").open("ann").score(2)
+    assert "changed since (Bo, desk)" in tab.undo()
+    assert "Score 2 Bo, desk" in tab.open("ann").text(".history").replace("2Bo", "2 Bo")
+
+
+def test_two_tabs_clash_until_one_settles_or_undoes(store, tab):
+    other = Tab(store.folder, "Bo")
+    tab.score(3)
+    other.score(1)
+    assert "3 (Ada, desk) and 1 (Bo, desk)" in other.text(".notice") and marks(store) == {}
+    other.undo()
+    assert marks(store) == {"ann": 3, "bob": 3}
+    tab.score(2.5)
+    other.score(1)
+    other.score(2)
+    assert marks(store) == {"ann": 2, "bob": 2}
+    other.undo()
+    assert line(store, "ann").clash and marks(store) == {}
+
+
+def test_the_sheet_and_the_desk_clash(store, tab):
+    ann, *rest = sheet(store)
+    save(store, [ann | {"score": "1"}, *rest])
+    tab.score(3)
+    refresh(store)
+    assert "3 (Ada, desk) and 1 (marking.csv)" in tab.open("ann").text(".notice")
+    assert marks(store) == {"bob": 3}
+
+
+def test_a_regrade_is_followed_and_a_mark_for_the_old_answer_is_flagged(store, tab):
+    store.save(result("ann", written("Another answer.")))
+    store.save(result("eve", written("It costs O(d).")))
+    store.remove("cyd", ASSIGNMENT)
+    tab.score(2)
+    assert "has changed" in line(store, "ann", 0).flag and tab.text(".progress") == "2 of 3 marked"
+    assert "2 / 3" in tab.open("eve").text(".group")
+    tab.open("ann").score(2)
+    assert not line(store, "ann", 0).flag
+    store.save_run(Run(config=settings(points={"why_kernels": 10})))
+    assert tab.score(10) is None
+
+
+@pytest.mark.parametrize(
+    ("points", "cause"), [("4", "takes 0 to 3"), ("-1", "takes 0 to 3"), ("1/2", "not a number")]
+)
+def test_a_bad_score_is_refused(store, tab, points, cause):
+    assert cause in tab.score(points) and marks(store) == {}
+
+
+def test_a_change_that_is_sent_twice_counts_once(store, tab):
+    tab.score(1, id="0123456789ab")
+    tab.score(2)
+    tab.score(1, id="0123456789ab")
+    assert marks(store)["ann"] == 2
+
+
+def test_shares_cover_the_class_once(tmp_path):
+    make_store(tmp_path, *(result(f"s{n}", written(f"Answer {n % 20}")) for n in range(30)))
+    tab, counts = Tab(tmp_path), []
+    for part in "123":
+        tab.open(share=f"{part}/3")
+        while not tab.page.select(".done"):
+            assert tab.page.select_one("#score input")["value"] == ""
+            tab.score(part)
+            tab.go("open")
+        counts.append(int(tab.text(".progress").split()[0]))
+    assert all(counts) and sum(counts) == len(marks(Store(tmp_path))) == 30
+
+
+def test_laptops_merge_either_way_to_the_same_marks(store, tab, tmp_path_factory):
+    tab.item("cost", 2)
+    laptop = Store(shutil.copytree(store.folder, tmp_path_factory.mktemp("laptop") / "out"))
+    other = Tab(laptop.folder, "Bo")
+    tab.score(items=["cost"])
+    tab.item("cost", 3)
+    other.open("cyd").score(1)
+    other.item("cost", 1)
+    for here, there in [(tab, other), (other, tab)]:
+        here.client.post("/merge", data=there.client.get("/marks.jsonl").data)
+    assert marks(store) == marks(laptop) == {"cyd": 1}
+    assert "is worth +3 and +1" in line(store, "ann").flag
+    tab.open().item("cost", 2.5)
+    assert marks(store) == {"ann": 2.5, "bob": 2.5, "cyd": 1}
+    for data in (b"student,score\n", b"text"):
+        assert "That file" in tab.client.post("/merge", data=data).json["error"]
+
+
+def test_markers_who_each_take_the_model_answers_items_have_one_rubric(store, tab):
+    other = Tab(store.folder, "Bo")
+    tab.post("suggested")
+    other.post("suggested")
+    assert other.text(".item > :is(b, div)") == "+1 For O(d)"
+
+
+@pytest.mark.parametrize(
+    "rubric",
+    [
+        "Rubric: 1 point for this, and 2 points more; 1.5 points\nfor that. Any kernel will do.",
+        "**Rubric**\n\n- 1 point for this, and 2 points more\n- 1,5 marks for that",
+    ],
+)
+def test_the_items_in_a_model_answer(rubric):
+    items = suggested_items(f"Take 3 points for a line.\n\n{rubric}").values()
+    assert [(i.points, i.text) for i in items] == [
+        (1, "For this, and 2 points more"),
+        (1.5, "For that"),
+    ]
+    assert suggested_items("Take 3 points for a line.") == {}
