@@ -49,7 +49,7 @@ class Kernel:
         return None
 
     def saved_file(self, handout: Handout) -> Path | None:
-        """The one that Jupyter or VS Code names, or else the only one with the cells that ran."""
+        """The one that Jupyter or VS Code names, the one with the cells that ran, or ours."""
         if not self.shell:
             return None
         folder = Path(self.namespace.get("_dh", ["."])[0])
@@ -59,10 +59,13 @@ class Kernel:
                 if path.suffix == ".ipynb" and os.path.isfile(path):
                     return path
         own = {squeezed(source) for source in self.history} - handout.ever_given - {""}
-        shared = {path: len(own & cells) for path, cells in _notebooks_in(folder)}
-        best = [path for path, count in shared.items() if count == max(shared.values())]
-        best = [path for path in best if path.stem == handout.name] or best
-        return best[0] if len(best) == 1 and 2 * shared[best[0]] > len(own) else None
+        worked = {path: cells - handout.ever_given for path, cells in _notebooks_in(folder)}
+        alike = [path for path, cells in worked.items() if 2 * len(own & cells) > len(own)]
+        if len(alike) == 1:
+            return alike[0]
+        as_handed_out = folder / f"{handout.name}.ipynb"
+        has_work = worked.get(as_handed_out, set()) - {""}
+        return as_handed_out if has_work and (not alike or as_handed_out in alike) else None
 
 
 def _notebooks_in(folder: Path) -> Iterator[tuple[Path, set[str]]]:

@@ -15,6 +15,7 @@ _MOST_CHARACTERS = 20_000
 _WORDS_OF_A_SENTENCE = 5
 _WORDS_OF_A_PARAGRAPH = 15
 _PROGRAM = re.compile(r"^(def|import|from|\w+ ?=|[\w.]+\()", re.MULTILINE)
+_FUNCTION = re.compile(r"^def \w+\(", re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*#+ ?(.*)", re.MULTILINE)
 _PICTURE_LOST = (
     f"A picture is left out, as only {MAX_PICTURE_BYTES >> 20} MB of PNG, JPEG, GIF or WebP "
@@ -61,17 +62,18 @@ def find_written(
             anchored = in_place = True
         elif content in given:
             in_place = False
-        if content in given or cell.grade_id in handout.stubs:
+        if content in given or cell.is_code and _FUNCTION.search(cell.source) and not is_the_cell:
             continue
         is_program = cell.is_code and bool(_PROGRAM.search(cell.source))
         text = own_words(_words_in_code(cell) if is_program else cell.source)
+        is_sentence = len(text.split()) >= _WORDS_OF_A_SENTENCE or bool(cell.pictures)
         is_paragraph = len(text.split()) >= _WORDS_OF_A_PARAGRAPH or bool(cell.pictures)
+        is_mostly_words = is_program and is_sentence and 2 * len(text) > len(cell.source)
         if in_place and is_program and not (text and (is_the_cell or is_paragraph)):
-            is_sentence = len(text.split()) >= _WORDS_OF_A_SENTENCE
             in_code.append(replace(cell, source=text if is_sentence else _fenced(cell.source)))
         elif text and in_place:
             found.append(replace(cell, source=text))
-        elif text and (not cell.is_code or is_paragraph and "def " not in cell.source):
+        elif text and (not cell.is_code or is_mostly_words):
             elsewhere.append(replace(cell, source=text))
 
     # A cell that holds only the placeholder, as `print("YOUR ANSWER HERE")` does, says nothing.

@@ -185,6 +185,11 @@ def test_the_summary_names_a_blank_answer_and_a_module_to_hand_in(summary, tmp_p
     assert "hand in mine.ipynb together with helpers.py" in said
 
 
+def test_the_file_is_also_found_by_the_name_it_came_with(run, tmp_path):
+    write(solved(REACH, rbf_reach=ANSWER + " +"), tmp_path / f"{REACH}.ipynb")
+    assert "Do not hand in yet" in run(HELPER, ANSWER, f"summary('{REACH}')")
+
+
 def test_without_the_file_the_summary_says_how_to_be_sure(summary):
     said = summary(solved(GRAM))
     assert "4 of 4" in said

@@ -91,6 +91,16 @@ def test_scratch_code_is_no_part_of_an_answer():
     assert mark(change).answer == TEXT
 
 
+def test_a_printed_answer_elsewhere_is_flagged_but_edited_code_is_not():
+    found = mark(lambda cells, at: cells.append({"source": f"print({TEXT!r})", "metadata": {}}))
+    assert (found.status, found.answer) == ("manual", TEXT)
+
+    def add_an_import(cells, at):
+        next(cell for cell in cells if cell["cell_type"] == "code")["source"] += "\nimport os"
+
+    assert mark(add_an_import).status == "missing"
+
+
 def test_the_authors_lines_in_the_answer_cell_are_left_out():
     blank_cell = f"**Your answer ({TASK}):**\nBe brief.\n\nYOUR ANSWER HERE"
     handout = replace(BUNDLED.assignment(NAME).handout, prose=[blank_cell])
