@@ -14,7 +14,14 @@ from typing import Any
 FILENAME = "<edited answer>"
 POWER = "__power__"
 _LINE = 2
-_LIBRARY_CALL = {"matplotlib": 4000, "sklearn": 2500, "pandas": 300, "sympy": 50, "scipy": 30}
+_LIBRARY_CALL = {
+    "matplotlib": 4000,
+    "sklearn": 2500,
+    "pandas": 300,
+    "sympy": 50,
+    "scipy": 30,
+    "numpy": 12,
+}
 _MOST_BITS = _MOST_ITEMS = 200_000
 _LINES_BETWEEN_LOOKS = 13  # Prime, so that the looks do not keep falling on one line of a loop.
 _OPEN_ENDED_POWER = re.compile(r"\*\*(?! -?[\d.]{1,3}(?![\d.]| \*\*))")
