@@ -16,6 +16,8 @@ FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 CLOSING = -1_000_000
 _LONGEST_QUOTE = 48
+_ACTS_OUTSIDE = {"open", "input", "os", "shutil", "subprocess", "pathlib", "Path", "get_ipython"}
+_ACTS_OUTSIDE |= {"requests", "urllib", "socket", "sleep", "save", "savetxt", "savefig", "to_csv"}
 
 
 class Splice(NamedTuple):
@@ -150,6 +152,19 @@ class Code:
     @functools.cached_property
     def reads(self) -> list[str]:
         return sorted(names_read(self.tree))
+
+    @property
+    def reads_an_argument(self) -> bool:
+        given = {parameter.arg for parameter in parameters(self.answer)} if self.answer else set()
+        return bool(given and given & names_read(self.answer))
+
+    @functools.cached_property
+    def acts_outside(self) -> bool:
+        """Then an edit could do harm beyond the process, on a student's own machine."""
+        names = (
+            getattr(node, part, None) for node in self.nodes for part in ("id", "attr", "name")
+        )
+        return any(name in _ACTS_OUTSIDE for name in names)
 
     def function_of(self, node: Any) -> Any:
         return next((a for a in self.ancestors(node) if isinstance(a, FUNCTIONS)), None)

@@ -37,7 +37,7 @@ class Search:
     def one(self) -> tuple[Edit, ...] | None:
         """Empty if the code passes here as it is, and so no edit would prove anything."""
         singles = ([edit] for edit in self._edits if edit.reached)
-        return self._mending(itertools.chain([[]], singles))
+        return self._mending(itertools.chain([[]], singles)) if self._edits else None
 
     def two(self, seen: Sequence[Observation]) -> list[Slip]:
         """Goes by what `one` found out. `seen` is what the answer gives as it is."""

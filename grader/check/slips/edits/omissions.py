@@ -71,6 +71,8 @@ def edits(site: Site) -> Iterator[Edit]:
         return
     if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load) or isinstance(parent, ast.Expr):
         return
+    if isinstance(getattr(parent, "ctx", None), ast.Store) and parent.value is node:
+        return  # Storing into something made from it would only be a way to delete the statement.
     if site.fact.sort == "function" and getattr(parent, "func", None) is not node:
         words = f"{site.it} is named here, but never called."
         for argument in ("", *site.names):
