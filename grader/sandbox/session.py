@@ -42,6 +42,7 @@ class Session:
         self._process: Process | None = None
         self._own: Session | None = None
         self._helped: Session | None = None
+        self._is_loaded = self._is_reloadable = False
         self._is_searching = self._expects_more = False
         self.protections_off: list[str] = []
 
@@ -88,12 +89,11 @@ class Session:
     @contextlib.contextmanager
     def with_master(self, master: Program, stand_ins: Sequence[str]) -> Iterator["Session"]:
         """Another session of this submission, in another worker, within the same total time."""
-        if self._helped and self._helped._loader.stand_ins != stand_ins:
-            self._helped.close()
-            self._helped = None
         other = self._helped = self._helped or Session(
             self._launcher, self._program, self._modules, self._limits, master, stand_ins
         )
+        if other._loader.stand_ins != stand_ins:
+            other._load_anew(Loader(self._program, self._limits, master, stand_ins))
         other._own, other._time, other._search_time = self, self._time, self._search_time
         other._loader.learn_from(self._loader)
         with other.searching() if self._is_searching else contextlib.nullcontext():
@@ -153,20 +153,26 @@ class Session:
             if self._own and self._own._process:
                 self._own._process.pause()
 
+    def _load_anew(self, loader: Loader) -> None:
+        """In the same interpreter, if it says that this will be as good as a new one."""
+        if not (self._is_reloadable and loader.imported <= self._loader.imported):
+            self._discard_worker()
+        self._loader, self._is_loaded = loader, False
+
     def _loaded(self) -> Process:
-        while self._process is None:
+        while not (self._process and self._is_loaded):
             self._allowance.require()
             if self._allowance.share_spent > _SHARE_BEFORE_SCRATCH_IS_DROPPED:
                 self._loader.drop_scratch_code()
             modules = preloadable(self._loader.imported) + self._modules
-            self._process = self._launcher.start(modules, self._limits)
+            self._process = self._process or self._launcher.start(modules, self._limits)
             self.protections_off = self._process.protections_off
             with self._allowance.charging(self._process):
-                is_loaded = False
+                self._is_loaded = self._is_reloadable = False
                 try:
-                    is_loaded = self._loader.load(self._process)
+                    self._is_loaded = self._loader.load(self._process)
                 finally:
-                    if not is_loaded:
+                    if not self._is_loaded:
                         self._discard_worker()
         return self._process
 
@@ -174,7 +180,9 @@ class Session:
         with contextlib.suppress(Stopped), self._allowance.charging(process):
             if last_words:
                 process.send(last_words)
-            if process.receive().get("reusable") is True and not process.has_children:
+            reply = process.receive()
+            self._is_reloadable = reply.get("reloadable") is True and not self._launcher.forks
+            if reply.get("reusable") is True and not process.has_children:
                 return
         self._discard_worker()
 

@@ -86,3 +86,16 @@ def test_a_search_shares_one_copy_and_leaves_no_trace(launchers, mode):
         with session.searching():
             assert [call(session, "linear_gram").value for _ in range(3)] == [1, 2, 3]
         assert [call(session, "linear_gram").value for _ in range(2)] == [1, 1]
+
+
+@pytest.mark.parametrize("trace", ["", "np.loads = getattr(np, 'loads', 0) + 1"])
+def test_other_stand_ins_share_an_interpreter_unless_loading_left_a_trace(launchers, trace):
+    report = "return os.getpid(), linear_gram(), poly_gram(), getattr(np, 'loads', 1)"
+    own = [answer(name, "return 'own'") for name in ("linear_gram", "poly_gram")]
+    seen = []
+    with session_of(launchers["fresh"], trace, *own, answer("rbf_gram", report)) as session:
+        for name in ("linear_gram", "poly_gram"):
+            with session.with_master(program_of(answer(name, "return 'ours'")), [name]) as helped:
+                seen.append(call(helped, "rbf_gram").value)
+    assert [found[1:] for found in seen] == [["ours", "own", 1], ["own", "ours", 1]]
+    assert (seen[0][0] == seen[1][0]) == (not trace)

@@ -41,7 +41,8 @@ class Snapshot:
         return holds
 
     def _note_libraries(self) -> None:
-        modules = [m for m in list(sys.modules.values()) if isinstance(m, types.ModuleType)]
+        loaded = (module for name, module in list(sys.modules.items()) if name != "__main__")
+        modules = [module for module in loaded if isinstance(module, types.ModuleType)]
         owners = [*modules, *(kind for kind in _classes() if not kind.__flags__ & _IS_IMMUTABLE)]
         self._libraries = [(vars(owner), vars(owner).copy()) for owner in owners]
         self._module_count = len(sys.modules)

@@ -67,7 +67,7 @@ def _set_limits(limits: Limits) -> None:
 class Worker:
     def __init__(self, channel: socket.socket, can_fork: bool) -> None:
         self._channel, self._can_fork = channel, can_fork
-        self._namespace = Namespace()
+        self._namespace, self._scratch = Namespace(), os.getcwd()
         self._pid, self._forked = os.getpid(), False
         # Bound now, since student code may rebind what modules hold.
         self._dumps, loads = json.JSONEncoder().encode, json.JSONDecoder().decode
@@ -78,18 +78,28 @@ class Worker:
     def serve(self, protections_off: list[str]) -> NoReturn:
         try:
             self._reply({"protections_off": protections_off})
-            notebook = next(self._requests)
-            self._load(notebook)
             if self._can_fork:
+                self._load(next(self._requests))
                 for request in self._requests:
                     self._examine_in_a_copy(request)
             else:
-                loaded = Snapshot(self._namespace.names, notebook["exercises"])
-                for request in self._requests:
-                    self._examine(request)
-                    self._reply({"reusable": loaded.still_holds()})
+                self._serve_in_place()
         finally:
             os._exit(0)
+
+    def _serve_in_place(self) -> None:
+        """With stand-ins, the notebook may be loaded anew if it has left no trace outside it."""
+        for request in self._requests:
+            if "steps" in request:
+                self._namespace = Namespace()
+                before = Snapshot({}, []) if request["stand_ins"] else None
+                self._load(request)
+                left_no_trace = bool(before and before.still_holds())
+                loaded = Snapshot(self._namespace.names, request["exercises"])
+            else:
+                self._examine(request)
+                reloadable = left_no_trace and not os.listdir(self._scratch)
+                self._reply({"reusable": loaded.still_holds(), "reloadable": reloadable})
 
     def _load(self, request: dict[str, Any]) -> None:
         with calls.seeded():
