@@ -69,6 +69,7 @@ class _Describer(pickle.Pickler):
         self._folder = folder
 
     def reducer_override(self, value: Any) -> Any:
+        parts: object
         if value is int:  # The stand-in constructor below.
             return NotImplemented
         if isinstance(value, types.FunctionType):
