@@ -21,6 +21,7 @@ import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from grader.course.folder import BUNDLED
+from grader.desk.refresh import refresh
 from grader.records.actions import Action, Change, Score
 from grader.records.lines import answer_digest
 from grader.records.origin import Origin, Student
@@ -78,6 +79,9 @@ def make_class(folder: Path, students: int) -> None:
             origin = Origin(student=student, assignment=ASSIGNMENT, file="hw.ipynb")
             store.save(Result(origin=origin, marks=tuple(marks)))
         store.log().merge(actions)
+        started = time.process_time()
+        refresh(store)
+    print(f"{students:,} students: the reports take {time.process_time() - started:.1f} s CPU")
 
 
 @contextlib.contextmanager

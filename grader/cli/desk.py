@@ -11,6 +11,8 @@ import click
 
 from grader.common.errors import UserError
 
+_CATCHING_UP = "Bringing the reports up to date."
+
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
@@ -29,6 +31,9 @@ def desk(folder: Path, marker: str | None, port: int, no_browser: bool) -> None:
     server, publisher = DeskServer(port), Publisher(folder)
     store.log()  # A damaged log is refused here, before anything is served.
     app = make_app(store, marker, publisher)
+    if publisher.has_work():
+        click.echo(_CATCHING_UP, err=True)
+        publisher.catch_up(wait=False)
     publisher.start()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
@@ -40,8 +45,10 @@ def desk(folder: Path, marker: str | None, port: int, no_browser: bool) -> None:
                 target=server.open_in_browser, args=[Path(private)], daemon=True
             ).start()
         server.serve(app)
-    click.echo("Bringing the reports up to date.")
+    click.echo(_CATCHING_UP, err=True)
     publisher.stop()
+    if publisher.has_work():
+        publisher.catch_up(wait=True)
     for note in publisher.notes:
         click.echo(printable(note))
     if publisher.error:

@@ -3,8 +3,8 @@
 That takes seconds for a large class, so it is done in the pauses and by another process.
 """
 
+import contextlib
 import json
-import os
 import subprocess
 import sys
 import threading
@@ -14,83 +14,72 @@ from pathlib import Path
 from filelock import Timeout
 
 from grader.common.errors import UserError
-from grader.desk.refresh import refresh_with_notes
+from grader.desk.refresh import is_published, refresh_with_notes
 from grader.desk.sheet.files import SheetFiles
 from grader.records.store import Store
 
 _PAUSE = 1.0
-_REST_PER_SECOND_OF_WORK = 3
 
 
 class Publisher:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._store = Store(folder)
         self.notes: list[str] = []
         """What reading the sheet had to say, oldest first."""
         self.error = ""
-        self._published: int | None = None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._follow, daemon=True)
 
     @property
     def is_up_to_date(self) -> bool:
-        return self._published == self._log_size() and not self.error
+        return not self.error and is_published(self._store)
+
+    def has_work(self) -> bool:
+        try:
+            return not self.is_up_to_date or any(SheetFiles(self._store).unread())
+        except (UserError, OSError):
+            return True  # Publishing will name the cause.
+
+    def catch_up(self, wait: bool) -> None:
+        """Without `wait`, it is left for later if a run has the folder."""
+        with contextlib.suppress(Timeout):
+            self._take(*_publish(self._store.folder, timeout=-1 if wait else 0))
 
     def start(self) -> None:
-        """Publish now, unless a run has the folder, and from then on after every change."""
-        size = self._log_size()
-        try:
-            self._take(size, *_publish(self._folder, timeout=0))
-        except Timeout:
-            self._published = None
         self._thread.start()
 
     def stop(self) -> None:
         self._stopping.set()
         self._thread.join()
-        if not self.is_up_to_date or self._has_unread_sheet():
-            self._take(self._log_size(), *_publish(self._folder))
 
     def _follow(self) -> None:
         seen = handled = None
         while not self._stopping.wait(_PAUSE):
-            before, seen = seen, (self._log_size(), self._sheet_times())
+            before, seen = seen, (self._store.log_size(), self._sheet_times())
             if seen != before or seen == handled:
                 continue
             handled, started = seen, time.monotonic()
-            if seen[0] != self._published or self.error or self._has_unread_sheet():
-                self._take(seen[0], *self._publish_elsewhere())
-                self._stopping.wait(
-                    _REST_PER_SECOND_OF_WORK * (time.monotonic() - started - _PAUSE)
-                )
+            if self.has_work():
+                self._take(*self._publish_elsewhere())
+                self._stopping.wait(time.monotonic() - started)  # At most half of one core.
 
     def _publish_elsewhere(self) -> tuple[list[str], str]:
-        command = [sys.executable, "-P", "-m", __name__, str(self._folder)]
+        command = [sys.executable, "-P", "-m", __name__, str(self._store.folder)]
         # In a session of its own, it finishes even if Ctrl-C stops the desk.
         done = subprocess.run(command, capture_output=True, start_new_session=True)
         if done.returncode:
             return [], done.stderr.decode(errors="replace").strip()[-300:] or "It was stopped."
         return json.loads(done.stdout)
 
-    def _take(self, size: int, notes: list[str], error: str) -> None:
+    def _take(self, notes: list[str], error: str) -> None:
         self.notes = [*(note for note in self.notes if note not in notes), *notes]
-        self._published, self.error = size, error
-
-    def _log_size(self) -> int:
-        path = Store(self._folder).log_path
-        return path.stat().st_size if path.exists() else 0
+        self.error = error
 
     def _sheet_times(self) -> list[int]:
         try:
-            return [path.stat().st_mtime_ns for path in sorted(self._folder.glob("marking.*"))]
+            return [p.stat().st_mtime_ns for p in sorted(self._store.folder.glob("marking.*"))]
         except OSError:  # A spreadsheet program is replacing one.
             return []
-
-    def _has_unread_sheet(self) -> bool:
-        try:
-            return any(SheetFiles(Store(self._folder)).unread())
-        except (UserError, OSError):
-            return True  # Publishing will name the cause.
 
 
 def _publish(folder: Path, timeout: float = -1) -> tuple[list[str], str]:
@@ -104,6 +93,4 @@ def _publish(folder: Path, timeout: float = -1) -> tuple[list[str], str]:
 
 
 if __name__ == "__main__":
-    if hasattr(os, "nice"):
-        os.nice(10)
     print(json.dumps(_publish(Path(sys.argv[1]))))

@@ -6,10 +6,23 @@ from pathlib import Path
 from grader.desk.sheet.files import SheetFiles
 from grader.desk.sheet.reading import read_back
 from grader.desk.sheet.writing import write_sheet
+from grader.records.record import Damaged, Record
 from grader.records.store import Store
 from grader.reports.publish import Summary, publish
 
 _ROUNDS = 3
+
+
+class _Published(Record):
+    log_size: int
+
+
+def is_published(store: Store) -> bool:
+    """Whether the reports hold every mark in the log."""
+    try:
+        return store.load("published", _Published) == _Published(log_size=store.log_size())
+    except Damaged:
+        return False
 
 
 def refresh(store: Store, *copies: Path, marker: str = "") -> Summary:
@@ -23,8 +36,10 @@ def refresh_with_notes(store: Store, *copies: Path, marker: str = "") -> tuple[l
     notes = []
     for _ in range(_ROUNDS):  # The sheet may be saved while the reports are being written.
         notes += read_back(store, *copies, marker=marker)
+        published = _Published(log_size=store.log_size())
         summary, copies = publish(store), ()
         obstacles = write_sheet(store)
+        store.keep("published", published)
         if not any((files := SheetFiles(store)).unread()):
             break
     else:

@@ -148,6 +148,10 @@ class Store:
         self._log.update()
         return self._log
 
+    def log_size(self) -> int:
+        """In bytes. It grows with every change."""
+        return self.log_path.stat().st_size if self.log_path.exists() else 0
+
     def human_marks(self) -> tuple[HumanMark, ...]:
         """All but those on work that was forgotten."""
         log = self.log()

@@ -26,7 +26,8 @@ def read_back(store: Store, *copies: Path, marker: str = "") -> list[str]:
     """
     files, notes, changed = SheetFiles(store), [], set()
     copies = tuple(c for c in copies if not (files.own.exists() and c.samefile(files.own)))
-    for path, known_as in [*files.unread(), *((copy, copy) for copy in copies)]:
+    unasked = [each for each in files.unread() if not any(map(each[0].samefile, copies))]
+    for path, known_as in [*unasked, *((copy, copy) for copy in copies)]:
         name = FILE_NAME if known_as == files.own else _name(known_as)
         # Markers with laptops of their own may keep their sheets under the same path.
         source = digest(platform.node(), getpass.getuser(), str(known_as.resolve()))
