@@ -543,7 +543,7 @@ def dual_step(alpha, y, K, lr, C):
 
 # %% right dual_step: descends the negated objective, asserts feasibility of the result
 def dual_step(alpha, y, K, lr, C):
-    loss_gradient = -flat(dual_gradient(alpha, y, K))
+    loss_gradient = -np.ravel(dual_gradient(alpha, y, K))
     alpha = project(alpha - lr * loss_gradient, y, C)
     assert abs(alpha @ y) < 1e-6 * max(1, C) and alpha.min() >= 0 and alpha.max() <= C
     return alpha
@@ -551,19 +551,19 @@ def dual_step(alpha, y, K, lr, C):
 
 # %% right dual_step: removes the gradient's part along y first, which the projection ignores anyway
 def dual_step(alpha, y, K, lr, C):
-    g = flat(dual_gradient(alpha, y, K))
+    g = np.ravel(dual_gradient(alpha, y, K))
     g = g - y * (g @ y) / len(y)
     return project(alpha + lr * g, y, C)
 
 
 # %% wrong dual_step [clipped_before_projecting]: clips before projecting, wrong when the step leaves the box
 def dual_step(alpha, y, K, lr, C):
-    return project(np.clip(alpha + lr * flat(dual_gradient(alpha, y, K)), 0, C), y, C)
+    return project(np.clip(alpha + lr * np.ravel(dual_gradient(alpha, y, K)), 0, C), y, C)
 
 
 # %% wrong dual_step: projects only if the box is broken, out of balance on small interior steps
 def dual_step(alpha, y, K, lr, C):
-    new = alpha + lr * flat(dual_gradient(alpha, y, K))
+    new = alpha + lr * np.ravel(dual_gradient(alpha, y, K))
     if (new < 0).any() or (new > C).any():
         new = project(new, y, C)
     return new
@@ -580,14 +580,14 @@ def dual_step(alpha, y, K, lr, C):
 # %% wrong dual_step: asarray does not copy, so the caller's float alpha changes
 def dual_step(alpha, y, K, lr, C):
     new = np.asarray(alpha, dtype=float)
-    new += lr * flat(dual_gradient(alpha, y, K))
+    new += lr * np.ravel(dual_gradient(alpha, y, K))
     return project(new, y, C)
 
 
 # %% wrong dual_step: caps lr at 1/lambda_max, wrong for a larger lr
 def dual_step(alpha, y, K, lr, C):
     lr = min(lr, 1 / np.linalg.norm(K, 2))
-    return project(alpha + lr * flat(dual_gradient(alpha, y, K)), y, C)
+    return project(alpha + lr * np.ravel(dual_gradient(alpha, y, K)), y, C)
 
 
 # %% right compute_bias: the first free vector
@@ -609,7 +609,7 @@ import statistics
 
 
 def compute_bias(alpha, y, K, C):
-    votes = y * flat(dual_gradient(alpha, y, K))
+    votes = y * np.ravel(dual_gradient(alpha, y, K))
     free = ~(np.isclose(alpha, 0) | np.isclose(alpha, C, rtol=0))
     return statistics.median(votes[free].tolist())
 
@@ -716,7 +716,7 @@ def decision_function(K_new, alpha, y, b):
 def fit_dual(K, y, C, lr, n_steps):
     alpha = np.zeros(len(y))
     for step in range(n_steps):
-        new = flat(dual_step(alpha, y, K, lr, C))
+        new = np.ravel(dual_step(alpha, y, K, lr, C))
         if np.max(np.abs(new - alpha)) < 1e-12:
             print("converged after", step, "steps")
             break
@@ -728,7 +728,7 @@ def fit_dual(K, y, C, lr, n_steps):
 def fit_dual(K, y, C, lr, n_steps):
     alpha = project(np.random.default_rng(1).uniform(0, min(C, 1) / 10, y.size), y, C)
     for _ in range(n_steps):
-        alpha = flat(dual_step(alpha, y, K, lr, C))
+        alpha = np.ravel(dual_step(alpha, y, K, lr, C))
     return [alpha, compute_bias(alpha, y, K, C)]
 
 
@@ -740,7 +740,9 @@ Fit = namedtuple("Fit", "alpha b")
 
 
 def fit_dual(K, y, C, lr, n_steps):
-    alpha = reduce(lambda a, _: flat(dual_step(a, y, K, lr, C)), range(n_steps), np.zeros(y.shape))
+    alpha = reduce(
+        lambda a, _: np.ravel(dual_step(a, y, K, lr, C)), range(n_steps), np.zeros(y.shape)
+    )
     return Fit(alpha, compute_bias(alpha, y, K, C))
 
 
@@ -778,7 +780,7 @@ def fit_dual(K, y, C, lr, n_steps):
 def fit_dual(K, y, C, lr, n_steps):
     alpha = np.zeros(len(y))
     for _ in range(n_steps):
-        old, alpha = alpha, flat(dual_step(alpha, y, K, lr, C))
+        old, alpha = alpha, np.ravel(dual_step(alpha, y, K, lr, C))
         if np.any(np.abs(alpha - old) < 1e-12):
             break
     return alpha, compute_bias(alpha, y, K, C)
@@ -788,7 +790,7 @@ def fit_dual(K, y, C, lr, n_steps):
 def fit_dual(K, y, C, lr, n_steps):
     alpha = np.zeros(len(y))
     for _ in range(n_steps):
-        old, alpha = alpha, flat(dual_step(alpha, y, K, lr, C))
+        old, alpha = alpha, np.ravel(dual_step(alpha, y, K, lr, C))
         if np.allclose(alpha, old, atol=1e-3):
             break
     return alpha, compute_bias(alpha, y, K, C)
@@ -798,7 +800,7 @@ def fit_dual(K, y, C, lr, n_steps):
 def fit_dual(K, y, C, lr, n_steps):
     alpha = np.zeros_like(y)
     for _ in range(n_steps):
-        alpha[:] = flat(dual_step(alpha, y, K, lr, C))
+        alpha[:] = np.ravel(dual_step(alpha, y, K, lr, C))
     return alpha, compute_bias(alpha, y, K, C)
 
 
@@ -806,7 +808,7 @@ def fit_dual(K, y, C, lr, n_steps):
 def fit_dual(K, y, C, lr, n_steps):
     alpha = np.zeros(len(y))
     for _ in range(n_steps):
-        alpha = flat(dual_step(alpha, y, K, lr, C))
+        alpha = np.ravel(dual_step(alpha, y, K, lr, C))
     return alpha, np.mean((y - K @ (alpha * y))[alpha > 1e-8])
 
 
@@ -814,7 +816,7 @@ def fit_dual(K, y, C, lr, n_steps):
 def fit_dual(K, y, C, lr, n_steps):
     alpha = np.zeros(len(y))
     for _ in range(n_steps):
-        alpha = np.clip(alpha + lr * flat(dual_gradient(alpha, y, K)), 0, C)
+        alpha = np.clip(alpha + lr * np.ravel(dual_gradient(alpha, y, K)), 0, C)
     alpha = project(alpha, y, C)
     return alpha, compute_bias(alpha, y, K, C)
 
