@@ -380,8 +380,8 @@ def platt_cases(rng: Rng) -> Iterator[Case]:
     yield platt_case("one new row", rng, 2, 1, False, C=3.0, gamma=0.7)
     yield platt_case("two new rows", rng, 2, 2, False, kernel="poly", C=0.5, gamma=0.3, coef0=1.0)
     remote = platt_case("new rows far from the data", rng, 2, 4, False, kernel="linear", C=0.7)
-    remote.args[-1] = remote.args[-1] + np.outer([-9, -2, 2, 9], [0, 1, 0])
-    yield remote
+    *same, X_new = remote.args
+    yield Case(remote.title, *same, X_new + np.outer([-9, -2, 2, 9], [0, 1, 0]))
 
 
 platt_probabilities = Exercise(
