@@ -82,7 +82,7 @@ class Attention:
         self.names = Topic(
             "1 name in course.toml does not match exactly one student",
             "{} names in course.toml do not match exactly one student",
-            "Use the id from scores.csv. A student who has handed in nothing yet has no match.",
+            "Use the id from term.csv.",
         )
         self.unclear = Topic(
             "1 name is unclear",

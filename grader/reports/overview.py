@@ -1,7 +1,7 @@
 """The class in figures, and what in it needs the instructor."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from urllib.parse import quote
 
 from grader.common.numbers import number
@@ -80,8 +80,11 @@ class Overview:
             self._people.setdefault(notebook, person)
             self._add_notebook(grade, person)
 
-    def finish(self) -> None:
-        """Add what can only be said once every submission is in."""
+    def finish(self, known_names: Collection[str]) -> None:
+        """Add what can only be said once every submission is in.
+
+        `known_names` are folded, and include students who have handed in nothing yet.
+        """
         attention = self.attention
         attention.unprotected.count = len(attention.unprotected.findings)
         for note in dict.fromkeys(self.run.notes):
@@ -99,7 +102,8 @@ class Overview:
             attention.idle.add(f"`{exercise}` in {assignment}", person)
         for assignment, table, name in self._configured_names():
             matches = self._matches[assignment, fold(name)]
-            if assignment in self.sections and matches != 1:
+            is_awaited = not matches and fold(name) in known_names
+            if assignment in self.sections and matches != 1 and not is_awaited:
                 who = f"{matches} students" if matches else "no student"
                 attention.names.add(f"“{name}” under `{assignment}.{table}` matches {who}.")
         for section in self.sections.values():

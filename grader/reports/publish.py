@@ -52,7 +52,7 @@ def publish(store: Store) -> Summary:
             current.add(page)
     _remove_other_pages(folder, overview.run.outline, current)
     term.write(overview.attention)
-    overview.finish()
+    overview.finish(term.known_names)
     with open_atomically(folder / "report.html") as file:
         file.writelines(pages.report(overview, term.has_pages))
     attention = list(map(printable, overview.attention.sentences()))
