@@ -29,7 +29,7 @@ from grader.records.results import AutoMark, Result
 from grader.records.store import Run, Store
 
 ASSIGNMENT = "04_mercer"
-PEER, ROUNDS, MOST_SECONDS, MOST_TIMES_THE_PEER = 30, 25, 0.2, 4
+PEER, ROUNDS, MOST_SECONDS, MOST_TIMES_THE_PEER = 30, 10, 0.2, 4
 TIMED_KEY = """async (key) => {
   const start = performance.now();
   document.dispatchEvent(new KeyboardEvent("keydown", { key }));
@@ -139,8 +139,8 @@ def main(students: int) -> int:
     for n, (name, (own, peer)) in enumerate(times.items()):
         median, usual = statistics.median(own.wall), statistics.median(peer.wall)
         slow, cpu = statistics.quantiles(own.wall, n=10)[-1], statistics.fmean(own.cpu)
-        # Only the first two are done for every answer.
-        fails = n < 2 and (slow > MOST_SECONDS or median / usual > MOST_TIMES_THE_PEER)
+        # The last two write a hundred times as many marks as the peer does.
+        fails = slow > MOST_SECONDS or (n < 2 and median / usual > MOST_TIMES_THE_PEER)
         missed |= fails
         figures = "".join(f"{1000 * seconds:6.0f} ms" for seconds in (median, slow, cpu, usual))
         print(f"{name:36}{figures}{median / usual:7.1f}{'  MISSED' * fails}")

@@ -1,6 +1,7 @@
 """The command that serves the marking page."""
 
 import contextlib
+import gc
 import getpass
 import signal
 import tempfile
@@ -35,6 +36,7 @@ def desk(folder: Path, marker: str | None, port: int, no_browser: bool) -> None:
         click.echo(_CATCHING_UP, err=True)
         publisher.catch_up(wait=False)
     publisher.start()
+    gc.freeze()  # Or each full collection would walk the whole class, between two keys.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as private, contextlib.suppress(KeyboardInterrupt):

@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from grader.records.cohort import Cohort
-from grader.records.lines import Line, answer_digest, line_of
+from grader.records.lines import Line, answer_digest, line_of, was_for
 from grader.records.log import Log
 from grader.records.marks import HumanMark, Rubric, mark_of, rubric_of
 from grader.records.origin import Origin, Student
@@ -79,14 +79,23 @@ class ClassQuestion:
         is_stale, self._settings = self._settings != (config, self.rubric), (config, self.rubric)
         slots = log.slots("score", *self.key), log.slots("comment", *self.key)
         groups = defaultdict(list)
+        worked_out: dict[Hashable, ListedAnswer] = {}
         for answer in self._ordered:
             student = answer.origin.student.id
-            as_of = [kind[student].current if student in kind else None for kind in slots]
+            scores, comments = as_of = [k[student].current if student in k else [] for k in slots]
             if is_stale or answer.as_of != as_of:
-                human = answer.human = mark_of(log, student, *self.key, self.rubric)
-                line = line_of(answer.mark, config, self.assignment, human, answer.digest)
-                answer.state = human.score, human.items, line.score, line.comment, line.flag
-                answer.line, answer.as_of = line, as_of
+                # One action may mark thousands, whose line need only be worked out once.
+                seen = [was_for(v.change.subjects[student], answer.digest) for v in scores]
+                same = answer.likeness, answer.mark.points, *map(id, scores + comments), *seen
+                first = worked_out.setdefault(same, answer)
+                if first is answer:
+                    human = answer.human = mark_of(log, student, *self.key, self.rubric)
+                    line = answer.line = line_of(
+                        answer.mark, config, self.assignment, human, answer.digest
+                    )
+                    answer.state = human.score, human.items, line.score, line.comment, line.flag
+                answer.human, answer.line, answer.state = first.human, first.line, first.state
+                answer.as_of = as_of
             groups[answer.likeness, answer.state].append(answer)
         return list(groups.values())
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from grader.common.errors import UserError
-from grader.records.actions import Action, Change, Item, Score, Value
+from grader.records.actions import Action, Change, Item, Score
 from grader.records.log import Log, Slot
 
 
@@ -20,17 +20,25 @@ def standing_actions(log: Log) -> Iterator[tuple[Action, bool]]:
 
 def undoing(log: Log, action: Action) -> tuple[Change, ...]:
     """The changes that put back what `action` replaced."""
-    subjects: dict[tuple[str, str, Value, tuple[str, ...]], dict[str, str]] = defaultdict(dict)
+    changes = []
     for change in action.changes:
+        slots = log.slots(change.value.kind, change.assignment, change.exercise)
+        by_history = defaultdict(list)
         for subject in change.subjects:
-            slot = log.slot(change.value.kind, change.assignment, change.exercise, subject)
-            replaces, earlier = _before(slot, action, change, subject)
-            for value, digest in earlier:
-                subjects[change.assignment, change.exercise, value, replaces][subject] = digest
-    return tuple(
-        Change(assignment=key[0], exercise=key[1], value=key[2], replaces=key[3], subjects=these)
-        for key, these in subjects.items()
-    )
+            by_history[tuple(map(id, slots[subject].history))].append(subject)
+        for subjects in by_history.values():
+            replaces, earlier = _before(slots[subjects[0]], action, change)
+            changes += [
+                Change(
+                    assignment=change.assignment,
+                    exercise=change.exercise,
+                    subjects={subject: each.subjects[subject] for subject in subjects},
+                    value=each.value,
+                    replaces=replaces,
+                )
+                for each in earlier
+            ]
+    return tuple(changes)
 
 
 def taking_off(log: Log, assignment: str, exercise: str, item: str) -> Iterator[Change]:
@@ -48,24 +56,23 @@ def taking_off(log: Log, assignment: str, exercise: str, item: str) -> Iterator[
         )
 
 
-def _before(
-    slot: Slot, action: Action, change: Change, subject: str
-) -> tuple[tuple[str, ...], list[tuple[Value, str]]]:
-    """What the undoing replaces, and the values that it gives, each with its answer's digest."""
+def _before(slot: Slot, action: Action, change: Change) -> tuple[tuple[str, ...], list[Change]]:
+    """What the undoing replaces, and the changes that it repeats."""
     value = change.value
     nothing = (
         value.model_copy(update={"removed": True}) if isinstance(value, Item) else type(value)()
     )
+    withdrawal = change.model_copy(update={"value": nothing})
     given = {version.value for version in slot.history if version.action.id == action.id}
     # Equal values will do: undoing a later change brings this one back under another id.
     if {version.value for version in slot.current} - {nothing} == given - {nothing}:
         then = Slot()
         for version in itertools.takewhile(lambda v: v.action.id != action.id, slot.history):
             then.add(version)
-        earlier = [version for version in then.current if version.action.id in change.replaces]
-        return slot.ids, [(v.value, v.change.subjects[subject]) for v in earlier] or [(nothing, "")]
+        earlier = [v.change for v in then.current if v.action.id in change.replaces]
+        return slot.ids, earlier or [withdrawal]
     if action.id in slot.ids:  # It clashes with another, which then stands alone.
-        return (action.id,), [(nothing, "")]
+        return (action.id,), [withdrawal]
     raise UserError(
         f"This has been changed since ({slot.current[-1].action.author}). Undo that change first."
     )

@@ -35,6 +35,11 @@ def answer_digest(answer: str, attachments: Mapping[str, str] = {}) -> str:
     return text + hashlib.sha256(pictures.encode()).hexdigest()[:8] if pictures else text
 
 
+def was_for(seen: str, digest: str) -> bool:
+    """Whether a marker saw the answer with this digest. Format 1 kept that of the text alone."""
+    return seen in (digest, digest[:12])
+
+
 def counting_marks(store: Store) -> HumanMarks:
     return {(m.student, m.assignment, m.exercise): m for m in marks_in(store.log())}
 
@@ -67,9 +72,8 @@ def line_of(
     if clash := " ".join(_clashes(given)):
         return Line(mark, "manual", None, points, human.comment, " ".join([clash, *flags]), True)
     score = given[-1][0]
-    # Marks of format 1 have the digest of the text alone.
     digest = digest or answer_digest(mark.answer, mark.attachments)
-    if not any(each.answer_digest in (digest, digest[:12]) for _, each in given):
+    if not any(was_for(each.answer_digest, digest) for _, each in given):
         flags.append(CHANGED)
     if score > points:
         flags.append(f"The mark of {score:g} is above the present maximum of {points:g}.")

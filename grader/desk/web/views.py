@@ -91,7 +91,9 @@ def question_screen(index: ClassIndex, log: Log, place: Place, go: str, marker: 
         "count": len(mine),
         "tally": Tally.of(mine),
         "subjects": {member.handle: member.digest for member in members},
-        "seen": {k: sorted({i for slot in each for i in slot.ids}) for k, each in slots.items()},
+        "seen": {
+            k: sorted({v.action.id for s in each for v in s.current}) for k, each in slots.items()
+        },
         "ids": lambda kind, subject="": log.slot(kind, *question.key, subject).ids,
         "carriers": carriers,
         "comments": _comments(everyone),
