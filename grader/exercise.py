@@ -62,7 +62,7 @@ class Case:
             raise TypeError('a Case starts with its title, as in Case("two points", ...)')
         self.title, self.as_written = title, list(args)
 
-    @property
+    @functools.cached_property
     def args(self) -> list[Any]:
         return [np.array(a) if isinstance(a, list) else a for a in self.as_written]
 

@@ -1,13 +1,11 @@
 """The `ksvm` command. Each command imports what it needs, so that `--help` answers at once."""
 
-import importlib
 import io
-import pkgutil
 import sys
-from pathlib import Path
 
 import click
 
+from grader.cli import authoring, desk, export, grading, mark, similar
 from grader.common.errors import UserError
 
 
@@ -17,18 +15,13 @@ def ksvm() -> None:
     """A course on the kernel trick that marks itself."""
 
 
-def _add_commands() -> None:
-    """Every command in this package's modules, but for those that belong to a group."""
-    names = (module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]))
-    modules = [importlib.import_module(f"{__package__}.{name}") for name in names if name != "app"]
-    commands = [c for m in modules for c in vars(m).values() if isinstance(c, click.Command)]
-    grouped = [c for g in commands if isinstance(g, click.Group) for c in g.commands.values()]
-    for command in commands:
-        if command not in grouped:
-            ksvm.add_command(command)
-
-
-_add_commands()
+for command in (
+    *(grading.demo, grading.grade, grading.check, grading.forget),
+    *(mark.mark, desk.desk, similar.similar, export.export, export.gradescope),
+    *(authoring.init, authoring.add, authoring.build, authoring.audit),
+    *(authoring.release, authoring.solutions),
+):
+    ksvm.add_command(command)
 
 
 def main() -> None:

@@ -51,3 +51,9 @@ def test_the_first_difference_is_named(expected, got, problem):
 def test_with_a_reference_of_numbers_a_list_is_an_array_and_a_tuple_a_list():
     exercise = Exercise(reference=lambda a, b: 0, public=[Case("both", [1, 2], (1, 2))])
     assert list(map(type, exercise.quiz(None).trials[0].args)) == [np.ndarray, list]
+
+
+def test_a_suite_may_change_a_cases_arguments():
+    case = Case("changed", [1, 2], 3)
+    case.args[-1] = 4
+    assert Exercise(reference=lambda a, b: b, public=[case]).quiz(None).trials[0].expected == 4
