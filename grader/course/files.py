@@ -15,7 +15,7 @@ from grader.course.usage import files_in, used_by
 _MARKING_CODE = ("check", "common", "course", "exercise.py", "grading", "sandbox")
 _NOT_MARKING_CODE = (
     *("check/demos/", "check/display.py", "check/guard.py", "check/kernel.py", "check/saved.py"),
-    *("check/closing.py", "check/summary.py", "check/tidy.py"),
+    *("check/closing.py", "check/tidy.py"),
     *("common/cells.py", "common/files.py", "common/numbers.py", "common/tables.py"),
     *("grading/batch.py", "grading/cluster.py", "grading/pool.py"),
 )
