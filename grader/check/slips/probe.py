@@ -20,7 +20,7 @@ from grader.sandbox.calls import seeded
 from grader.sandbox.probes import Args, Probe, thaw
 
 _COMPILING, _CALLING = 150, 60
-_JUDGING = {"matplotlib": 60_000, "sklearn": 3000, "sympy": 2000}
+_JUDGING = {"matplotlib": 60_000, "sklearn": 3000, "sympy": 800}
 _MOST_REPLY_CHARACTERS = 1_000_000
 _FAILED = json.dumps({"ending": "raised"})
 

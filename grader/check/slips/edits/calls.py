@@ -18,7 +18,7 @@ _FAMILIES = """
     stack column_stack | append column_stack | repeat tile | arange linspace
     dot outer multiply | inner outer | matmul multiply | kron outer | multiply add subtract
     eig eigh | eigvals eigvalsh | eigh eigvalsh | eig eigvals | inv pinv
-    sqrt square | exp log | exp2 exp | log log2 log10 | sin cos tan | tanh tan | abs sqrt
+    sqrt square | exp log | exp2 exp | log log2 log10 | sin cos tan | tanh tan
     comb perm | floor ceil | round int | int float | int str | isclose allclose
     array_equal allclose | predict decision_function predict_proba | fit fit_transform
     transform fit_transform | contour contourf | plot scatter
@@ -82,6 +82,9 @@ def _other_functions(site: Site) -> Iterator[Edit]:
             words = f"`{name}` compares single numbers, and not arrays entry by entry."
             other = f"{modules['numpy']}.{name}imum"
             yield site.splice("function", 2, words, (start, end), other, function)
+    for other in sorted(site.unused & site.names.keys()) if name == "square" else ():
+        words = f"the power 2 is built in here.{site.never_used(other)}"
+        yield site.rewrite("built_in", 2, words, f"{{}} ** {other}", *site.node.args[:1])
     if len(site.node.args) == 2 and "pow" in name:
         words = f"{site.code.quote(function)} is not the kind of power that is needed here."
         yield site.rewrite("function", 2.5, words, "{} ** {}", *site.node.args[:2], mark=function)

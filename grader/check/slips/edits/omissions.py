@@ -61,7 +61,13 @@ _STEPS: dict[str, list[tuple[tuple[str, str], float, str]]] = {
         (_SHAPE, 4.6, "{}.ravel() | {}[:, None] | {}[:, :, None]"),
     ],
     "mask": [(_MANY, 2.5, "{}.all() | {}.any() | {}.sum()")],
-    "integers": [(("type", "{it} holds whole numbers only."), 3.5, "{}.astype(float)")],
+    "integers": [
+        (
+            ("type", "{it} holds whole numbers only, and so loses fractions."),
+            2.6,
+            "{}.astype(float)",
+        )
+    ],
 }
 
 
@@ -190,6 +196,10 @@ def _factors(site: Site, names: list[str]) -> Iterator[Edit]:
         rank = 2 if name in site.unused else 5.1
         yield site.wrap("factor", rank, words + site.never_used(name), f"{{}} * {name}")
         yield site.wrap("factor", rank + 0.7, words + site.never_used(name), f"{{}} / {name}")
+    counters = [name for name in names if site.names[name].sort == "whole"]
+    for name in (name for name in names if name in site.unused and site.names[name].shape):
+        for index in counters:
+            yield site.wrap("factor", 2.3, words + site.never_used(name), f"{{}} * {name}[{index}]")
     for name, fact in site.names.items() if isinstance(site.parent, ast.stmt) else ():
         sizes = [f"len({name})"] * bool(fact.shape) + [f"{name}.shape[1]"] * (fact.axes > 1)
         for size in sizes:
