@@ -3,6 +3,8 @@
 import contextlib
 import copy
 import dataclasses
+import functools
+import importlib
 import inspect
 import io
 import json
@@ -38,8 +40,15 @@ class _OnACopy(Probe):
     forbidden: str
     most_lines: int
 
+    @functools.cached_property
+    def _libraries(self) -> dict[str, Any]:
+        """For edits to use. Grading leaves out the notebook's imports that no answer needs."""
+        names = ["math", "numpy", *["sympy"] * ('{"sympy"' in self.cases)]
+        return {f"__{name}__": importlib.import_module(name) for name in names}
+
     def _scope(self, notebook: dict[str, Any]) -> dict[str, Any]:
-        scope = notebook | {meter.POWER: meter.power, "print": _nothing, "display": _nothing}
+        scope = self._libraries | notebook
+        scope |= {meter.POWER: meter.power, "print": _nothing, "display": _nothing}
         for name in self.reads:
             if isinstance(notebook.get(name), list | dict | set | np.ndarray):
                 scope[name] = copy.deepcopy(notebook[name])
