@@ -47,7 +47,7 @@ class Inquiry:
         if verdict.status == "missing":
             if not (error and error.cause == "error_stub"):
                 return verdict
-            verdict = replace(verdict, status="error")
+            verdict = replace(verdict, status="error", problem="NotImplementedError")
 
         overwrites = any(outcome.overwritten for outcome in self._outcomes)
         edits = [] if code.acts_outside else all_edits(Context(code, facts, wording, overwrites))
