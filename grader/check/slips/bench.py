@@ -23,9 +23,9 @@ Accepts = Callable[[int, Observation], bool]
 BUDGET = 1_000_000
 _BRIEF_BUDGET = 100_000
 _ONE_REQUEST = 100_000
-_WORTH_A_REQUEST = 4000
+_WORTH_A_REQUEST = 10_000
 _LEAST_FOR_A_CALL = 60
-_FIRST_BATCH, _LARGEST_BATCH = 12, 256
+_FIRST_BATCH, _LARGEST_BATCH = 24, 256
 _FEWEST_TEXTS = 40
 """Even a brief search tries this many, if the whole budget allows."""
 FEWEST_LINES = 10_000
@@ -97,7 +97,7 @@ class Bench:
                 if found := self.sift(batch[:done], accepts, order):
                     return found[0]
                 batch = batch[done:]
-            size = min(size * 3 // 2, _LARGEST_BATCH)
+            size = min(2 * size, _LARGEST_BATCH)
         return None
 
     def sift(self, texts: list[str], accepts: Accepts, order: Sequence[int] = ()) -> list[str]:
@@ -109,7 +109,7 @@ class Bench:
                 texts = [text for text in texts if accepts(trial, self.seen[text][trial])]
                 continue
             each = len(texts) * self.spent // max(self._calls, 1)
-            if each > 5 * _WORTH_A_REQUEST and len(texts) > 1:
+            if each > 2 * _WORTH_A_REQUEST and len(texts) > 1:
                 sooner, later = texts[: len(texts) // 2], texts[len(texts) // 2 :]
                 return self.sift(sooner, accepts, left) or self.sift(later, accepts, left)
             if not self._has(BUDGET + _ONE_REQUEST + len(self.order) * each // len(texts)):
