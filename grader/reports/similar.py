@@ -1,7 +1,7 @@
 """similarity.html and similarity.csv. They are the instructor's: no other page draws on them."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,9 @@ from grader.common.tables import writing_table
 from grader.common.text import clean
 from grader.reports.pages import environment
 from grader.similarity.compare import Findings
+from grader.similarity.kinds import STRUCTURE
 from grader.similarity.plain_copies import MARKER
+from grader.similarity.prose import Span, comment_spans
 from grader.similarity.reasons import reasons, title
 from grader.similarity.search import Group, Pair
 from grader.similarity.work import Work
@@ -83,11 +85,20 @@ def _marked(group: Group, pair: Pair, work: Work, place: str) -> Marked:
     if place not in work.pieces:
         return []
     text = work.pieces[place].text
-    spans = [found.span() for found in MARKER.finditer(text)] if pair.signs_of_master else []
-    for match in (match for match in pair.evidence.matches if match.place == place):
-        spans += [span for run, span in group.reader.runs(text, match.kind) if run in match.runs]
     shared = bytearray(len(text))
-    for start, end in spans:
-        shared[start:end] = b"\1" * (end - start)
+
+    def paint(spans: Iterable[Span], flag: bytes) -> None:
+        for start, end in spans:
+            shared[start:end] = flag * (end - start)
+
+    for match in (match for match in pair.evidence.matches if match.place == place):
+        paint(
+            (span for run, span in group.reader.runs(text, match.kind) if run in match.runs), b"\1"
+        )
+        if match.kind is STRUCTURE:  # It comes first, and spans whole lines with their comments.
+            paint(comment_spans(text), b"\0")
+    if pair.signs_of_master:
+        paint((found.span() for found in MARKER.finditer(text)), b"\1")
     stretches = itertools.groupby(zip(text, shared, strict=False), key=lambda pair: pair[1])
-    return [("".join(letter for letter, _ in part), bool(flag)) for flag, part in stretches]
+    joined = (("".join(letter for letter, _ in part), flag) for flag, part in stretches)
+    return [(part, bool(flag and part.strip())) for part, flag in joined]

@@ -23,11 +23,14 @@ def prose_runs(text: str) -> Iterator[Run]:
     return runs(_words(text, 0, len(text)), _WORDS_IN_PROSE)
 
 
-def comment_runs(text: str) -> Iterator[Run]:
-    """Of the comments and docstrings in this code."""
-    for found in _STRING_OR_COMMENT.finditer(text):
-        if found["comment"]:
-            yield from runs(_words(text, *found.span()), _WORDS_IN_COMMENTS)
+def comment_spans(code: str) -> Iterator[Span]:
+    """Docstrings count as comments."""
+    return (found.span() for found in _STRING_OR_COMMENT.finditer(code) if found["comment"])
+
+
+def comment_runs(code: str) -> Iterator[Run]:
+    for span in comment_spans(code):
+        yield from runs(_words(code, *span), _WORDS_IN_COMMENTS)
 
 
 def as_comment_runs(text: str) -> Iterator[Run]:

@@ -34,5 +34,5 @@ def reasons(pair: Pair) -> list[str]:
 def _phrase(match: Match) -> str:
     whole, part = _WORDS[match.kind]
     others = match.others.bit_count()
-    who = {0: "nobody else", 1: "1 other"}.get(others, f"{others:,} others")
-    return f"{whole if match.closeness == 1 else part} (shared with {who})"
+    who = {0: "nobody else has", 1: "1 other has"}.get(others, f"{others:,} others have")
+    return f"{whole if match.closeness == 1 else part} ({who} that)"

@@ -17,6 +17,7 @@ _SHARES_COPIED = (0.3, 0.85)
 _PRIOR_STUDENTS = 3
 """A guess from length alone weighs as much as this many students."""
 _LEAST_CLOSENESS, _FULL_CLOSENESS = 0.5, 0.9
+_RUNS_A_BIT_OF_A_TWIN, _MOST_BITS_BY_LENGTH = 12, 6
 _LARGEST_RING = 8
 _MOST_HOLDERS_OF_A_PASSAGE = 3
 _MOST_BITS_OF_A_WRONG_RESULT = 3
@@ -53,6 +54,7 @@ class Scales:
         self._counted: set[int] = set()
         found = {place: list(self._matches(place)) for place in self._a if place in self._b}
         self._places = {place: matches for place, matches in found.items() if matches}
+        self._differing = sum(map(self._differs, self._a.keys() - self._places.keys()))
         self._ring = self._fellow_copiers()
 
     def evidence(self) -> Evidence:
@@ -63,12 +65,11 @@ class Scales:
             others = matches[0].others & ~self._ring
             rarity = _given(earlier, others, rarities[place])
             bits[place] = rarity + max(
-                self._twin_bits(matches[0]), *map(self._passage_bits, matches)
+                self._twin_bits(matches[0], rarities[place]), *map(self._passage_bits, matches)
             )
             earlier.append(others)
-        differing = sum(self._differs(place) for place in self._a.keys() - bits.keys())
         ratios = [
-            differing * math.log2(1 - share)
+            self._differing * math.log2(1 - share)
             + sum(math.log2(1 - share + share * 2**found) for found in bits.values())
             for share in _SHARES_COPIED
         ]
@@ -99,8 +100,11 @@ class Scales:
         return any(k in side[place].runs for side in (self._a, self._b) for k in (STRUCTURE, PROSE))
 
     def _fellow_copiers(self) -> int:
-        """A few who share most of it too do not make it common. Many do."""
-        needed = max(3, math.ceil(2 / 3 * len(self._places)))
+        """A few more who share nearly all of a whole copy do not make it common. Many do."""
+        spare = len(self._places) // 6
+        needed = max(3, len(self._places) - spare)
+        if self._differing > spare:
+            return 0
         having = [-1] + [0] * needed
         for matches in self._places.values():
             for count in range(needed, 0, -1):
@@ -139,11 +143,14 @@ class Scales:
         passages = sum(counts[run] <= holders for run in match.fresh) / match.kind.passage
         return min(passages, match.kind.most_passages)
 
-    def _twin_bits(self, match: Match) -> float:
+    def _twin_bits(self, match: Match, rarity: float) -> float:
+        """For a whole long answer that nobody else has. A small class cannot show its rarity."""
         is_twin = match.closeness >= _FULL_CLOSENESS and not match.others & ~self._ring
         if not (is_twin and match.place.isidentifier() and len(match.fresh) >= match.kind.passage):
             return 0
-        return self._census.tallies[match.place, match.kind].originality(members(self._pair))
+        by_length = min(_MOST_BITS_BY_LENGTH, len(match.fresh) / _RUNS_A_BIT_OF_A_TWIN)
+        tally = self._census.tallies[match.place, match.kind]
+        return max(by_length - rarity, tally.originality(members(self._pair)))
 
     def _passage_bits(self, match: Match) -> float:
         """Long passages say more, unless this class shows that honest students share them."""

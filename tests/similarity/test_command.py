@@ -81,7 +81,8 @@ def test_the_page_marks_what_is_shared_and_runs_none_of_it(tmp_path, school, pap
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto((tmp_path / "similarity.html").as_uri())
     assert "not proof" in page.inner_text("header") and SCRIPT in page.inner_text("main")
-    assert "counted monomials" in " ".join(page.locator("pre mark").all_inner_texts())
+    marked = " ".join(page.locator("pre mark").all_inner_texts())
+    assert "My first guess was" in marked and "def " not in marked
     assert page.locator("script, img").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
