@@ -10,7 +10,7 @@ class Kind:
     runs_a_bit: float
     """Without a class to go by: how many shared runs halve the chance of a coincidence."""
     passage: float = math.inf
-    """How many runs, that hardly anyone else has, count as one passage."""
+    """How many runs, that nobody else has, count as one passage."""
     most_passages: float = 0
     borrowing: float = 1
     """Without a class to go by: the share of honest students with a passage that others have."""

@@ -17,9 +17,7 @@ _SHARES_COPIED = (0.3, 0.85)
 _PRIOR_STUDENTS = 3
 """A guess from length alone weighs as much as this many students."""
 _LEAST_CLOSENESS, _FULL_CLOSENESS = 0.5, 0.9
-_RUNS_A_BIT_OF_A_TWIN, _MOST_BITS_BY_LENGTH = 12, 6
-_LARGEST_RING = 8
-_MOST_HOLDERS_OF_A_PASSAGE = 3
+_LARGEST_RING, _LEAST_PLACES_OF_A_RING = 8, 4
 _MOST_BITS_OF_A_WRONG_RESULT = 3
 
 
@@ -65,7 +63,7 @@ class Scales:
             others = matches[0].others & ~self._ring
             rarity = _given(earlier, others, rarities[place])
             bits[place] = rarity + max(
-                self._twin_bits(matches[0], rarities[place]), *map(self._passage_bits, matches)
+                self._twin_bits(matches[0]), *map(self._passage_bits, matches)
             )
             earlier.append(others)
         ratios = [
@@ -102,7 +100,7 @@ class Scales:
     def _fellow_copiers(self) -> int:
         """A few more who share nearly all of a whole copy do not make it common. Many do."""
         spare = len(self._places) // 6
-        needed = max(3, len(self._places) - spare)
+        needed = max(_LEAST_PLACES_OF_A_RING, len(self._places) - spare)
         if self._differing > spare:
             return 0
         having = [-1] + [0] * needed
@@ -134,23 +132,20 @@ class Scales:
         """How much of it nobody has but the few who have it all."""
         holders = 2 + match.others.bit_count()
         sharers = 2 + (match.others & ~self._ring).bit_count()
-        most = _MOST_HOLDERS_OF_A_PASSAGE
-        if match.kind is CELL_IDS:
-            most = max(most, len(self._census.works) // 10)
+        # A third who has the passage, and little else of theirs, points to a common source.
+        most = max(3, len(self._census.works) // 10) if match.kind is CELL_IDS else 2
         if sharers > most:
             return 0
         counts = self._census.tallies[match.place, match.kind].counts
         passages = sum(counts[run] <= holders for run in match.fresh) / match.kind.passage
         return min(passages, match.kind.most_passages)
 
-    def _twin_bits(self, match: Match, rarity: float) -> float:
-        """For a whole long answer that nobody else has. A small class cannot show its rarity."""
+    def _twin_bits(self, match: Match) -> float:
+        """For a whole long answer that nobody else has."""
         is_twin = match.closeness >= _FULL_CLOSENESS and not match.others & ~self._ring
         if not (is_twin and match.place.isidentifier() and len(match.fresh) >= match.kind.passage):
             return 0
-        by_length = min(_MOST_BITS_BY_LENGTH, len(match.fresh) / _RUNS_A_BIT_OF_A_TWIN)
-        tally = self._census.tallies[match.place, match.kind]
-        return max(by_length - rarity, tally.originality(members(self._pair)))
+        return self._census.tallies[match.place, match.kind].originality(members(self._pair))
 
     def _passage_bits(self, match: Match) -> float:
         """Long passages say more, unless this class shows that honest students share them."""
@@ -164,7 +159,6 @@ class Scales:
             return passages * math.log2((writers + 1) / (borrowers + kind.borrowing))
         if match.place in (ADDED_CODE, ADDED_TEXT):  # Where snippets from lectures end up.
             passages = min(passages, 1)
-        passages /= 1 + (match.others & ~self._ring).bit_count()
         by_length = (kind.borrowing / (writers + 1)) ** passages
         # Where others share passages as long, more length says little more.
         by_class = (borrowers / (writers + 1)) ** min(passages, 2)

@@ -1,6 +1,6 @@
 """Measure the search on synthetic classes: python -m tests.similarity.evaluate [ROW...]
 
-Seeds below 200 were used to tune it. docs/similarity.md reports those from 200 up.
+Seeds below 300 were used to tune it. docs/similarity.md reports those from 300 up.
 """
 
 import functools
@@ -88,7 +88,7 @@ def main(wanted):
             is_own = title.startswith("longer")
             course = [longer.make_course(Path(folder, "course"))] if is_own else BUNDLED.select()
             schools = [School(assignment, climate) for assignment in course]
-            print(title, *measure(schools, sizes, range(200, 200 + seeds)), sep=" | ", flush=True)
+            print(title, *measure(schools, sizes, range(300, 300 + seeds)), sep=" | ", flush=True)
 
 
 if __name__ == "__main__":
