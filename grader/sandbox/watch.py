@@ -115,6 +115,8 @@ class Watch:
             raise Stopped(f"It was still running after {timeout:g} seconds.", timed_out=True)
 
     def _unlinked_bytes(self, pids: list[int]) -> int:
+        if sys.platform != "linux":
+            return 0
         sizes = {inode: n for pid in pids for inode, n in usage.unlinked_files(pid).items()}
         self._looks += 1
         if self._looks % _LOOKS_PER_MAP == 0:

@@ -10,6 +10,8 @@ CLASS = (
 CLOSURE = "def make():\n  n = []\n  return lambda: n.append(1) or len(n)\ncount = make()"
 CACHED = "import functools\n@functools.cache\ndef row(): return [0]"
 HELPER = "%%writefile mine.py\nseen = []"
+RUN = """open('a.py', 'w').write('n = []\\ndef count(): n.append(1); return len(n)')
+import runpy; count = runpy.run_path('a.py')['count']"""
 # What the notebook defines, what one answer does, and what another then looks at.
 CHANGES = {
     "a global": ("n = 0", "global n; n += 1", "n"),
@@ -24,6 +26,7 @@ CHANGES = {
     "a class": (CLASS, "Box.items.append(1)", "box.size"),
     "a cache": (CACHED, "row().append(1)", "row()"),
     "a helper module": (HELPER, "import mine; mine.seen.append(1)", "__import__('mine').seen"),
+    "a file that was run": (RUN, "count()", "count()"),
     "a library's function": ("", "np.exp = np.log", "np.exp(1.0)"),
     "a library's class": ("import fractions", "fractions.Fraction.__str__ = lambda _: ''",
                           "str(fractions.Fraction(1, 2))"),

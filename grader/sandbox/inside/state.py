@@ -90,8 +90,10 @@ class _Describer(pickle.Pickler):
         return int, (id(value),), parts
 
     def _is_own(self, module: Mapping[str, Any]) -> bool:
-        is_notebook = module.get("__name__") == "__main__"
-        return is_notebook or str(module.get("__file__")).startswith(self._folder)
+        """The notebook, a module beside it, or code that was run without being imported."""
+        name = str(module.get("__name__"))
+        is_imported = name != "__main__" and getattr(sys.modules.get(name), "__dict__", 0) is module
+        return not is_imported or str(module.get("__file__")).startswith(self._folder)
 
 
 def _parts_of(function: types.FunctionType) -> list[Any]:
