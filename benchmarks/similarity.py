@@ -30,7 +30,7 @@ def comparing(folder: Path) -> float:
 
 def grading(notebooks: Path, out: Path) -> float:
     """Of the command and all the processes below it, looked at twice a second."""
-    command = [sys.executable, "-m", "grader", "grade", notebooks, "--out", out, "--jobs", "1"]
+    command = [sys.executable, "-m", "grader", "grade", str(notebooks), f"--out={out}", "--jobs=1"]
     process, most = psutil.Popen(command, stdout=subprocess.DEVNULL), 0.0
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
