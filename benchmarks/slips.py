@@ -63,17 +63,23 @@ def jobs_for(assignment: Assignment, students: int) -> list[Job]:
 
 
 def grading_seconds(jobs: list[Job]) -> tuple[float, float]:
-    """Without the search, and with it."""
+    """Without the search, and with it.
+
+    A submission that times out is left out: a killed process's time is counted only by chance.
+    """
     no_search = mock.patch("grader.grading.student.explain", lambda verdict, *_: verdict)
     run_job(jobs[0])
-    seconds = [0.0, 0.0]
+    without = with_it = 0.0
     for index, job in enumerate(jobs):
+        seconds = [0.0, 0.0]
         for searching in (index % 2, 1 - index % 2):
             with contextlib.nullcontext() if searching else no_search:
                 start = cpu_seconds()
-                run_job(job)
-                seconds[searching] += cpu_seconds() - start
-    return seconds[0], seconds[1]
+                result = run_job(job)
+                seconds[searching] = cpu_seconds() - start
+        if not any(mark.status == "timeout" for mark in result.marks):
+            without, with_it = without + seconds[0], with_it + seconds[1]
+    return without, with_it
 
 
 def check_seconds(assignment: Assignment, exercise: str, source: str) -> float:

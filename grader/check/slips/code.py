@@ -50,7 +50,7 @@ def bracketed(start: int, end: int) -> tuple[Splice, Splice]:
 
 def spliced(text: str, edits: Iterable[Edit]) -> str | None:
     """None if two of the edits want the same stretch."""
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for splice in sorted(splice for edit in edits for splice in edit.splices):
         if splice.start < done:
             return None

@@ -13,7 +13,7 @@ from grader.check.slips.edits.site import Wording
 from grader.check.slips.inquiry import Inquiry
 from grader.check.slips.remarks import PROVED, Remark, with_remarks
 from grader.check.slips.source import Piece, listing, running_pieces, saved_pieces
-from grader.check.slips.typos import repairs
+from grader.check.slips.typos import Repair, repairs
 from grader.check.verdict import Verdict
 from grader.sandbox.calls import Outcome
 from grader.sandbox.program import Program
@@ -59,7 +59,8 @@ def explain(
 
 
 def _unreadable(verdict: Verdict, quiz: Quiz, piece: Piece, run: Run) -> Verdict:
-    found, reads = {}, set[str]()
+    found: dict[str, tuple[Repair, Code]] = {}
+    reads = set[str]()
     for repair in repairs(piece.source):
         code = Code([replace(piece, source=repair.source)], quiz.name)
         if code.answer and not code.acts_outside:

@@ -49,6 +49,7 @@ def no_return(code: Code) -> Finding | None:
 def carried_over(code: Code, facts: Facts) -> Finding | None:
     """For an answer that fails call after call, and passes when each call starts afresh."""
     defaults = [d for n in code.nodes if isinstance(n, ast.arguments) for d in n.defaults]
+    shared: list[ast.expr]
     shared = [d for d in defaults if isinstance(d, ast.List | ast.Dict | ast.Set | ast.Call)]
     shared += _from_outside(code, facts, _CHANGEABLE)
     if not shared:

@@ -107,9 +107,9 @@ def _left_out(site: Site) -> Iterator[Edit]:
             yield site.rewrite("extra", 5.6, done, inner)
     if site.facts.of(call.func).sort not in ("function", "") and call.args:
         words = f"{site.code.quote(call.func)} is not a function, but round brackets call it."
-        index = ", ".join(["{}"] * len(call.args))
-        yield site.rewrite("brackets", 1, words, f"{{}}[{index}]", call.func, *call.args)
-        yield site.rewrite("operator", 1, words, f"{{}} * ({index})", call.func, *call.args)
+        slots = ", ".join(["{}"] * len(call.args))
+        yield site.rewrite("brackets", 1, words, f"{{}}[{slots}]", call.func, *call.args)
+        yield site.rewrite("operator", 1, words, f"{{}} * ({slots})", call.func, *call.args)
 
 
 def _arguments(site: Site) -> Iterator[Edit]:

@@ -45,7 +45,7 @@ def _block_name(block: ast.stmt) -> str:
 
 
 def _siblings(site: Site) -> tuple[list[Any], int]:
-    blocks = (getattr(site.parent, name, ()) for name in ("body", "orelse", "finalbody"))
+    blocks = (getattr(site.parent, name, []) for name in ("body", "orelse", "finalbody"))
     block = next(block for block in blocks if site.node in block)
     return block, block.index(site.node)
 
@@ -148,8 +148,8 @@ def _assignments(site: Site) -> Iterator[Edit]:
             span, mark = site.between(target, value), (target, value)
             words = f"`=` replaces {site.code.quote(target)}, and what it held so far is lost."
             if any(isinstance(a, _LOOPS) for a in site.code.ancestors(site.node)):
-                for rank, other in enumerate(("+=", "*=", "-=")):
-                    yield site.splice("accumulation", 1.6 + rank, words, span, other, mark)
+                for index, other in enumerate(("+=", "*=", "-=")):
+                    yield site.splice("accumulation", 1.6 + index, words, span, other, mark)
             if site.facts.of(value).sort == "none":
                 words = f"{site.code.quote(value)} works in place and gives None, which is stored."
                 yield site.splice(
