@@ -70,7 +70,8 @@ def _other_functions(site: Site) -> Iterator[Edit]:
     written = site.code.source(function)
     prefixes = [f"{modules[library]}." for library in _LIBRARIES if library in modules]
     if any(written == prefix + name for prefix in ["", *prefixes]) and name not in site.code.bound:
-        rank = 1.5 if site.facts.failure else 5
+        # Of several such calls, the one that gave no value is the one to speak of.
+        rank = 5 if not site.facts.failure else 1.6 if site.fact.sort else 1.5
         given = site.facts.of(next(iter(site.node.args), None))
         words = f"{site.code.quote(function)} is from the wrong library for {given.noun}."
         if given.sort == "array" and written.startswith(f"{modules.get('math')}."):
