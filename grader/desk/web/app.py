@@ -17,7 +17,7 @@ from grader.desk.publishing import Publisher
 from grader.desk.questions import ClassIndex, handle_of
 from grader.desk.web import history, views
 from grader.desk.web.changes import Posted, action_for
-from grader.desk.web.place import Place
+from grader.desk.web.place import TabPlace
 from grader.records.lines import CHANGED, signed
 from grader.records.log import Log, as_lines
 from grader.records.store import Store
@@ -55,7 +55,7 @@ def make_app(store: Store, marker: str, publisher: Publisher) -> Flask:
         state = publisher.is_up_to_date, publisher.error, *publisher.notes
         return f"{len(store.log().actions)}.{index.version}.{hash(state)}"
 
-    def screen(place: Place, said: str = "") -> dict[str, str]:
+    def screen(place: TabPlace, said: str = "") -> dict[str, str]:
         as_of, log = revision(), store.log()
         context: views.Context = {"place": place, "folder": store.folder.resolve().name}
         if place.history.isdecimal():
@@ -74,7 +74,7 @@ def make_app(store: Store, marker: str, publisher: Publisher) -> Flask:
 
     @app.get("/")
     def page() -> str:
-        return render_template("desk.html", screen=screen(Place.parse(request.args)))
+        return render_template("desk.html", screen=screen(TabPlace.parse(request.args)))
 
     @app.get("/markup.css")
     def markup_style() -> Response:
@@ -82,11 +82,13 @@ def make_app(store: Store, marker: str, publisher: Publisher) -> Flask:
 
     @app.get("/screen")
     def show() -> dict[str, str]:
-        return {} if request.args.get("since") == revision() else screen(Place.parse(request.args))
+        return (
+            {} if request.args.get("since") == revision() else screen(TabPlace.parse(request.args))
+        )
 
     @app.get("/find")
     def find() -> dict[str, str]:
-        place = Place.parse(request.args)
+        place = TabPlace.parse(request.args)
         if (place.assignment, place.exercise) not in index.questions:
             raise UserError("There is no such question.")
         context = views.found(index, store.log(), place, request.args.get("text", ""))
@@ -96,7 +98,7 @@ def make_app(store: Store, marker: str, publisher: Publisher) -> Flask:
     def change() -> dict[str, str]:
         posted, place, log = (
             Posted.model_validate(request.json),
-            Place.parse(request.args),
+            TabPlace.parse(request.args),
             store.log(),
         )
         if posted.id not in log.actions:
@@ -124,7 +126,7 @@ def make_app(store: Store, marker: str, publisher: Publisher) -> Flask:
                 said = merge_log(store.log(), Log(path), "that file")
             except UserError as error:
                 raise UserError(str(error).replace(str(path), "That file")) from None
-        return screen(Place.parse(request.args), said)
+        return screen(TabPlace.parse(request.args), said)
 
     @app.errorhandler(UserError)
     @app.errorhandler(ValidationError)

@@ -10,7 +10,7 @@ from grader.desk.questions import Alike, ListedAnswer
 
 
 @dataclass(frozen=True)
-class Place:
+class TabPlace:
     assignment: str = ""
     exercise: str = ""
     at: str = ""
@@ -31,7 +31,7 @@ class Place:
         return "?" + urlencode({k: v for k, v in vars(replace(self, **changes)).items() if v})
 
     def elsewhere(self, **changes: str) -> str:
-        return Place(names=self.names, share=self.share).to(**changes)
+        return TabPlace(names=self.names, share=self.share).to(**changes)
 
     def own_share(self, groups: list[Alike]) -> list[Alike]:
         """By the answers' content, which is the same on every laptop and after a late entry."""

@@ -11,7 +11,7 @@ from grader.desk.questions import Alike, ClassIndex, ClassQuestion, ListedAnswer
 from grader.desk.suggestions import suggested_items
 from grader.desk.undo import standing_actions
 from grader.desk.web import history
-from grader.desk.web.place import Place, step
+from grader.desk.web.place import TabPlace, step
 from grader.records.lines import answer_digest
 from grader.records.log import Log
 from grader.records.results import AutoMark
@@ -25,7 +25,7 @@ Context = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Tally:
+class MarkingTally:
     total: int
     """Without blank written answers, which nobody has to mark."""
     unmarked: int
@@ -35,7 +35,7 @@ class Tally:
     mean: float | None
 
     @classmethod
-    def of(cls, groups: list[Alike]) -> "Tally":
+    def of(cls, groups: list[Alike]) -> "MarkingTally":
         lines = [(group[0].line, len(group)) for group in groups]
         blank = sum(n for line, n in lines if line.mark.written and line.status == "missing")
         scored = [(line, line.score, n) for line, n in lines if line.score is not None]
@@ -49,17 +49,19 @@ class Tally:
         )
 
 
-def home(index: ClassIndex, log: Log, place: Place) -> Context:
+def home(index: ClassIndex, log: Log, place: TabPlace) -> Context:
     rows = []
     for question in index.questions.values():
         groups = question.groups(log, index.config)
-        rows.append((question, Tally.of(place.own_share(groups)), groups[0][0].line.max_score))
+        rows.append(
+            (question, MarkingTally.of(place.own_share(groups)), groups[0][0].line.max_score)
+        )
     assignments = itertools.groupby(rows, key=lambda row: row[0].assignment)
     waiting = (question for question, tally, _ in rows if tally.unmarked or tally.flagged)
     return {"assignments": [list(rows) for _, rows in assignments], "first": next(waiting, None)}
 
 
-def question_screen(index: ClassIndex, log: Log, place: Place, go: str, marker: str) -> Context:
+def question_screen(index: ClassIndex, log: Log, place: TabPlace, go: str, marker: str) -> Context:
     question = index.questions[place.assignment, place.exercise]
     everyone = question.groups(log, index.config)
     mine, answer = place.own_share(everyone), question.answers.get(place.at)
@@ -89,7 +91,7 @@ def question_screen(index: ClassIndex, log: Log, place: Place, go: str, marker: 
         "twins": [g for g in everyone if g[0].likeness == answer.likeness and g is not alike],
         "position": next((n for n, group in enumerate(mine, 1) if group is alike), None),
         "count": len(mine),
-        "tally": Tally.of(mine),
+        "tally": MarkingTally.of(mine),
         "subjects": {member.handle: member.digest for member in members},
         "seen": {
             k: sorted({v.action.id for s in each for v in s.current}) for k, each in slots.items()
@@ -103,7 +105,7 @@ def question_screen(index: ClassIndex, log: Log, place: Place, go: str, marker: 
     }
 
 
-def found(index: ClassIndex, log: Log, place: Place, text: str) -> Context:
+def found(index: ClassIndex, log: Log, place: TabPlace, text: str) -> Context:
     """Students by name or id, from the whole class, and then answers by their opening words."""
     everyone = index.questions[place.assignment, place.exercise].groups(log, index.config)
     text = fold(text)
