@@ -194,5 +194,5 @@ def _is_current(path: Path, content: bytes) -> bool:
         return path.suffix in (".json", ".ipynb") and close(
             json.loads(present), json.loads(content), rtol=1e-8, atol=1e-11
         )
-    except (ValueError, OverflowError):
+    except ValueError:
         return False

@@ -24,7 +24,7 @@ _PICTURE_LOST = (
 
 
 @dataclass(frozen=True)
-class Written:
+class FoundAnswer:
     text: str
     pictures: dict[str, str]
     """By the NAME in the text's `![](attachment:NAME)`."""
@@ -39,7 +39,7 @@ class Written:
 
 def find_written(
     notebook: Notebook, handout: Handout, name: str, also_given: Iterable[str] = ()
-) -> Written:
+) -> FoundAnswer:
     heading = re.compile(rf"[*_# ]{{0,6}}Your answer \({name}\):?[*_]{{0,2}}:?", re.IGNORECASE)
     given = set(map(_content, (*handout.ever_given, *also_given)))
     prompts = {_content(v.questions[name]) for v in handout.versions if name in v.questions}
@@ -87,7 +87,7 @@ def find_written(
         notes.insert(0, "Neither the question nor its answer was found in the notebook.")
     if len(text) > _MOST_CHARACTERS:
         notes.append("The answer is cut short here; see the notebook.")
-    return Written(text[:_MOST_CHARACTERS], pictures, " ".join(notes), bool(found))
+    return FoundAnswer(text[:_MOST_CHARACTERS], pictures, " ".join(notes), bool(found))
 
 
 def _content(source: str) -> str:

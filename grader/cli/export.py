@@ -54,7 +54,7 @@ def _add_lms_command(system: str, download: str) -> None:
         missing_as_zero: bool,
     ) -> None:
         from grader.desk.refresh import refresh
-        from grader.exports.lms_export import Request, export_to
+        from grader.exports.lms_export import ExportOrder, export_to
         from grader.exports.lms_rows import Gradebook
         from grader.records.store import Store
 
@@ -62,7 +62,7 @@ def _add_lms_command(system: str, download: str) -> None:
         book = Gradebook(system, gradebook, column)
         with store.locked():
             _print_attention(refresh(store).attention)
-            done = export_to(book, store, Request(names, column, out_of, missing_as_zero), out)
+            done = export_to(book, store, ExportOrder(names, column, out_of, missing_as_zero), out)
         for filling in done.fillings:
             _print_lists(filling.lists)
             click.echo(printable(filling.summary))

@@ -18,7 +18,7 @@ Readers = Mapping[str, Callable[[int], bytes]]
 _SAFE_PATH = re.compile(r"(\w[\w -]{0,60}/){0,3}\w[\w .()-]{0,60}\.py")
 _COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))+(?=\.py$)")
 _LOADS_CODE = re.compile(r"\b(import|import_module|run|aimport)\b|\.py\b")
-_NOT_THEIRS = {"grader", "kernelsvm_ref", "venv", "site-packages"}
+_NOT_THEIRS = {"grader", "venv", "site-packages"}
 
 
 def with_modules(notebook: Notebook, files: Readers) -> Notebook:

@@ -20,7 +20,7 @@ from grader.reports.publish import feedback_path
 
 
 @dataclass(frozen=True)
-class Request:
+class ExportOrder:
     assignments: tuple[str, ...] = ()
     """None means all that are graded."""
     column: str | None = None
@@ -35,7 +35,7 @@ class Exported:
     zips: list[Path]
 
 
-def export_to(book: Gradebook, store: Store, request: Request, out: Path) -> Exported:
+def export_to(book: Gradebook, store: Store, request: ExportOrder, out: Path) -> Exported:
     """Hold the lock, and publish first."""
     cohort, known = Cohort(store), store.run().outline
     entries = entries_by_assignment(everyones_grades(store, cohort))

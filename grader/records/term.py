@@ -11,7 +11,7 @@ from grader.records.people import Person
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class TermEntry:
     """One student's, on one assignment."""
 
     state: Literal["complete", "manual", "ungraded", "several"] | Absence
@@ -35,7 +35,7 @@ class Outcome:
 @dataclass(frozen=True)
 class Standing:
     person: Person
-    outcomes: dict[str, Outcome]
+    outcomes: dict[str, TermEntry]
     percent: float | None
 
 
@@ -43,7 +43,7 @@ class Term:
     def __init__(self, cohort: Cohort) -> None:
         self.cohort = cohort
         self.max_scores: defaultdict[str, float] = defaultdict(float)
-        self._outcomes: dict[tuple[Person, str], Outcome] = {}
+        self._outcomes: dict[tuple[Person, str], TermEntry] = {}
 
     def add(self, grade: Grade, page: str = "") -> None:
         name = grade.origin.assignment
@@ -51,13 +51,13 @@ class Term:
         if grade.person is None:
             return
         late = grade.days_late, grade.free_days, grade.penalty
-        outcome = Outcome(
+        outcome = TermEntry(
             grade.state, grade.total, grade.max_score, *late, page, grade.handed_in_by
         )
         if self.cohort.is_excused(grade.person, name):
-            outcome = Outcome("excused", page=page)
+            outcome = TermEntry("excused", page=page)
         elif (grade.person, name) in self._outcomes:
-            outcome = Outcome("several", page=page)
+            outcome = TermEntry("several", page=page)
         self._outcomes[grade.person, name] = outcome
 
     def standings(self) -> list[Standing]:
@@ -83,10 +83,10 @@ class Term:
         mean = sum(share * weight for share, weight, _ in kept) / sum(w for _, w, _ in kept)
         return Standing(person, outcomes, round(100 * min(mean, 1.0), 2))
 
-    def _outcome(self, person: Person, name: str) -> Outcome:
+    def _outcome(self, person: Person, name: str) -> TermEntry:
         if outcome := self._outcomes.get((person, name)):
             return outcome
         absence = self.cohort.absence(person, name)
         if absence == "missing":
-            return Outcome(absence, 0.0, self.max_scores[name])
-        return Outcome(absence)
+            return TermEntry(absence, 0.0, self.max_scores[name])
+        return TermEntry(absence)

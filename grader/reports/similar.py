@@ -10,12 +10,12 @@ from grader.common.files import open_atomically
 from grader.common.tables import writing_table
 from grader.common.text import clean
 from grader.reports.pages import environment
-from grader.similarity.compare import Findings
+from grader.similarity.compare import Comparison
 from grader.similarity.kinds import STRUCTURE
 from grader.similarity.plain_copies import MARKER
 from grader.similarity.prose import Span, comment_spans
 from grader.similarity.reasons import reasons, title
-from grader.similarity.search import Group, Pair
+from grader.similarity.search import Cluster, Pair
 from grader.similarity.work import Work
 
 PAGE, TABLE = "similarity.html", "similarity.csv"
@@ -26,14 +26,14 @@ Marked = list[tuple[str, bool]]
 
 
 @dataclass(frozen=True)
-class Row:
+class SideBySide:
     title: str
     is_code: bool
     sides: list[Marked]
     is_telling: bool
 
 
-def write_similarity(folder: Path, findings: Findings) -> None:
+def write_similarity(folder: Path, findings: Comparison) -> None:
     with writing_table(folder / TABLE, COLUMNS) as add_rows:
         for group in findings.groups:
             add_rows(_table_row(group, pair) for pair in group.pairs)
@@ -44,14 +44,14 @@ def write_similarity(folder: Path, findings: Findings) -> None:
         file.writelines(map(clean, parts))
 
 
-def headline(findings: Findings) -> str:
+def headline(findings: Comparison) -> str:
     groups, size = len(findings.groups), findings.submissions
     found = {0: "Nothing stands out", 1: "1 group to look at"}
     among = f"among {size:,} submission{'s' * (size != 1)}"
     return f"{found.get(groups, f'{groups:,} groups to look at')} {among}"
 
 
-def _table_row(group: Group, pair: Pair) -> list[str]:
+def _table_row(group: Cluster, pair: Pair) -> list[str]:
     evidence = " ".join(reasons(pair)).replace("`", "")
     return [group.reader.assignment.name, *map(guard, (pair.a.label, pair.b.label, evidence))]
 
@@ -61,7 +61,7 @@ def _name(work: Work) -> str:
     return work.label if work.label.startswith(name) else f"{name} ({work.label})"
 
 
-def _shown(group: Group) -> Iterator[Pair]:
+def _shown(group: Cluster) -> Iterator[Pair]:
     """The strongest pair of each member, so that the page grows no faster than the group."""
     seen: set[Work] = set()
     for pair in group.pairs:
@@ -70,18 +70,18 @@ def _shown(group: Group) -> Iterator[Pair]:
             yield pair
 
 
-def _rows(group: Group, pair: Pair) -> list[Row]:
+def _rows(group: Cluster, pair: Pair) -> list[SideBySide]:
     telling = [match.place for match in pair.evidence.matches]
     pieces = {**pair.b.pieces, **pair.a.pieces}
     rows = []
     for place in dict.fromkeys([*telling, *pair.a.pieces, *pair.b.pieces]):
         sides = [_marked(group, pair, work, place) for work in (pair.a, pair.b)]
         is_telling = place in telling or any(shared for side in sides for _, shared in side)
-        rows.append(Row(title(place), pieces[place].is_code, sides, is_telling))
+        rows.append(SideBySide(title(place), pieces[place].is_code, sides, is_telling))
     return rows
 
 
-def _marked(group: Group, pair: Pair, work: Work, place: str) -> Marked:
+def _marked(group: Cluster, pair: Pair, work: Work, place: str) -> Marked:
     if place not in work.pieces:
         return []
     text = work.pieces[place].text

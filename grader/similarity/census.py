@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from grader.similarity.kinds import NAMES, STRUCTURE, Kind
+from grader.similarity.kinds import NAMES, STRUCTURE, SharedKind
 from grader.similarity.work import Work
 
 _MOST_HOLDERS_FOLLOWED = 24
@@ -65,7 +65,7 @@ class Tally:
 class Census:
     def __init__(self, works: Sequence[Work]) -> None:
         self.works = works
-        found: dict[tuple[str, Kind], dict[int, frozenset[int]]] = defaultdict(dict)
+        found: dict[tuple[str, SharedKind], dict[int, frozenset[int]]] = defaultdict(dict)
         for index, work in enumerate(works):
             for place, piece in work.pieces.items():
                 for kind, runs in piece.runs.items():

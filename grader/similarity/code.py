@@ -31,7 +31,7 @@ def structure_runs(code: str, known: Container[str]) -> list[Run]:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(textwrap.dedent(code))
-        labels = [label for node in tree.body for label in _Walk(node, known).labels()]
+        labels = [label for node in tree.body for label in _NodeWalk(node, known).labels()]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return list(runs(_tokens(code, known), _NODES_IN_A_RUN + 2))
     starts = [0, *itertools.accumulate(len(line) + 1 for line in code.split("\n"))]
@@ -57,7 +57,7 @@ def _tokens(code: str, known: Container[str]) -> list[tuple[str, Span]]:
     return [(label(token[0]), token.span()) for token in _TOKEN.finditer(without_comments(code))]
 
 
-class _Walk:
+class _NodeWalk:
     """One top-level statement."""
 
     def __init__(self, top: ast.stmt, known: Container[str]) -> None:

@@ -11,15 +11,15 @@ from grader.common.text import printable
 from grader.intake.files import CLASS_ZIP, File, folder_files, single_file, zip_files
 from grader.records.gradebook import grades
 from grader.records.store import Store
-from grader.similarity.search import Group, Search
+from grader.similarity.search import Cluster, PairSearch
 from grader.similarity.work import Work, WorkReader
 
 _MOST_ZIP_NESTING = 3
 
 
 @dataclass
-class Findings:
-    groups: list[Group] = field(default_factory=list)
+class Comparison:
+    groups: list[Cluster] = field(default_factory=list)
     """The strongest first."""
     submissions: int = 0
     outside: int = 0
@@ -27,9 +27,9 @@ class Findings:
     """What could not be compared."""
 
 
-def compare(store: Store, against: Sequence[Path] = ()) -> Findings:
-    course, findings = store.course(), Findings()
-    searches: dict[str, Search] = {}
+def compare(store: Store, against: Sequence[Path] = ()) -> Comparison:
+    course, findings = store.course(), Comparison()
+    searches: dict[str, PairSearch] = {}
     ungraded, unknown = 0, set()
     for result in (grade.result for grade in grades(store)):
         name = result.origin.assignment
@@ -39,7 +39,7 @@ def compare(store: Store, against: Sequence[Path] = ()) -> Findings:
             unknown.add(name)
         else:
             if name not in searches:
-                searches[name] = Search(WorkReader(course.assignment(name)))
+                searches[name] = PairSearch(WorkReader(course.assignment(name)))
             searches[name].add(result)
             findings.submissions += 1
     if unknown and not searches:
@@ -61,7 +61,7 @@ def compare(store: Store, against: Sequence[Path] = ()) -> Findings:
     return findings
 
 
-def _add_outside(path: Path, searches: Mapping[str, Search], findings: Findings) -> None:
+def _add_outside(path: Path, searches: Mapping[str, PairSearch], findings: Comparison) -> None:
     used, skipped = 0, []
     for label, works in _outside_works(path, [search.reader for search in searches.values()]):
         fitting = [(s, w) for s, w in zip(searches.values(), works, strict=False) if w.has_answers]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, eq=False)
-class Kind:
+class SharedKind:
     name: str
     runs_a_bit: float
     """Without a class to go by: how many shared runs halve the chance of a coincidence."""
@@ -16,9 +16,9 @@ class Kind:
     """Without a class to go by: the share of honest students with a passage that others have."""
 
 
-STRUCTURE = Kind("structure", runs_a_bit=4, passage=25, most_passages=3, borrowing=0.3)
-NAMES = Kind("names", runs_a_bit=1)
-COMMENTS = Kind("comments", runs_a_bit=2, passage=10, most_passages=3, borrowing=0.2)
-PROSE = Kind("prose", runs_a_bit=2, passage=10, most_passages=5, borrowing=0.1)
-WRONG_RESULT = Kind("wrong result", runs_a_bit=1)
-CELL_IDS = Kind("cell ids", runs_a_bit=0.1, passage=1 / 6, most_passages=6, borrowing=0.02)
+STRUCTURE = SharedKind("structure", runs_a_bit=4, passage=25, most_passages=3, borrowing=0.3)
+NAMES = SharedKind("names", runs_a_bit=1)
+COMMENTS = SharedKind("comments", runs_a_bit=2, passage=10, most_passages=3, borrowing=0.2)
+PROSE = SharedKind("prose", runs_a_bit=2, passage=10, most_passages=5, borrowing=0.1)
+WRONG_RESULT = SharedKind("wrong result", runs_a_bit=1)
+CELL_IDS = SharedKind("cell ids", runs_a_bit=0.1, passage=1 / 6, most_passages=6, borrowing=0.02)

@@ -31,7 +31,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Group:
+class Cluster:
     reader: WorkReader
     compared: int
     """How many submissions there are in all, with those from outside."""
@@ -43,7 +43,7 @@ class Group:
         return list(dict.fromkeys(work for pair in self.pairs for work in (pair.a, pair.b)))
 
 
-class Search:
+class PairSearch:
     """Give `add` the class's results and `works` any from outside, and then ask for `groups`."""
 
     def __init__(self, reader: WorkReader) -> None:
@@ -59,7 +59,7 @@ class Search:
             self._index[work.label] = len(self.works)
             self.works.append(work)
 
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[Cluster]:
         census, needed = Census(self.works), bits_needed(len(self.works))
         identical = set(filter(self._may_list, self._identical()))
         masters = {(_MASTER, i) for i, work in enumerate(self.works) if work.signs_of_master}
@@ -95,11 +95,11 @@ class Search:
         a, b = (self.works[index].origin for index in key)
         return not are_partners(a, b) if a and b else bool(a or b)
 
-    def _gathered(self, pairs: list[Pair]) -> list[Group]:
+    def _gathered(self, pairs: list[Pair]) -> list[Cluster]:
         linked = DisjointSet(self.works)
         for pair in pairs:
             linked.merge(pair.a, pair.b)
         groups: dict[Work, list[Pair]] = {}
         for pair in sorted(pairs, key=lambda pair: pair.strength, reverse=True):
             groups.setdefault(linked[pair.a], []).append(pair)
-        return [Group(self.reader, len(self.works) - 1, found) for found in groups.values()]
+        return [Cluster(self.reader, len(self.works) - 1, found) for found in groups.values()]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grader.similarity.census import Census, members
-from grader.similarity.kinds import CELL_IDS, NAMES, PROSE, STRUCTURE, WRONG_RESULT, Kind
+from grader.similarity.kinds import CELL_IDS, NAMES, PROSE, STRUCTURE, WRONG_RESULT, SharedKind
 from grader.similarity.work import ADDED_CODE, ADDED_TEXT
 
 _SHARES_COPIED = (0.3, 0.85)
@@ -26,7 +26,7 @@ class Match:
     """What two submissions share of one kind, in one place."""
 
     place: str
-    kind: Kind
+    kind: SharedKind
     runs: frozenset[int]
     fresh: frozenset[int]
     """Those that the pair does not share in an earlier place too."""

@@ -14,7 +14,15 @@ from grader.records.origin import Origin
 from grader.records.results import OwnCell, Result
 from grader.similarity.chance import looks_random
 from grader.similarity.code import NAME, name_runs, structure_runs
-from grader.similarity.kinds import CELL_IDS, COMMENTS, NAMES, PROSE, STRUCTURE, WRONG_RESULT, Kind
+from grader.similarity.kinds import (
+    CELL_IDS,
+    COMMENTS,
+    NAMES,
+    PROSE,
+    STRUCTURE,
+    WRONG_RESULT,
+    SharedKind,
+)
 from grader.similarity.plain_copies import MARKER, signs_of_master
 from grader.similarity.prose import Run, as_comment_runs, comment_runs, hashes, prose_runs
 
@@ -26,18 +34,18 @@ _DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *= *lambda\b)", re.MUL
 
 
 @dataclass(frozen=True)
-class Piece:
+class Passage:
     """The answer to one exercise, or all the cells of one type that the student added."""
 
     text: str
     is_code: bool
-    runs: Mapping[Kind, frozenset[int]]
+    runs: Mapping[SharedKind, frozenset[int]]
 
 
 @dataclass(frozen=True, eq=False)
 class Work:
     label: str
-    pieces: Mapping[str, Piece]
+    pieces: Mapping[str, Passage]
     """By place: an exercise's name, `ADDED_CODE` or `ADDED_TEXT`."""
     origin: Origin | None = None
     """None for the master and for work from outside the class."""
@@ -111,7 +119,7 @@ class WorkReader:
         ]
         return Work(label, self._pieces(cells, written, {}))
 
-    def runs(self, text: str, kind: Kind) -> Iterable[Run]:
+    def runs(self, text: str, kind: SharedKind) -> Iterable[Run]:
         if kind is STRUCTURE:
             return structure_runs(text, self._known)
         if kind is NAMES:
@@ -120,12 +128,12 @@ class WorkReader:
             return comment_runs(MARKER.sub(lambda marker: " " * len(marker[0]), text))
         return prose_runs(text) if kind is PROSE else ()
 
-    def _own_hashes(self, text: str, kind: Kind) -> frozenset[int]:
+    def _own_hashes(self, text: str, kind: SharedKind) -> frozenset[int]:
         return hashes(self.runs(text, kind)) - self._given[kind]
 
     def _pieces(
         self, cells: Iterable[OwnCell], written: Mapping[str, str], wrong: Mapping[str, object]
-    ) -> dict[str, Piece]:
+    ) -> dict[str, Passage]:
         texts, ids = defaultdict(list), defaultdict(set)
         for name, answer in written.items():
             texts[name].append(answer)
@@ -146,7 +154,7 @@ class WorkReader:
                 runs[STRUCTURE] -= self._one_liners.get(place, frozenset())
             runs[WRONG_RESULT] = frozenset([hash((place, wrong[place]))] if place in wrong else ())
             runs[CELL_IDS] = frozenset(ids[place])
-            pieces[place] = Piece(text, is_code, {kind: own for kind, own in runs.items() if own})
+            pieces[place] = Passage(text, is_code, {kind: own for kind, own in runs.items() if own})
         return pieces
 
     def _parts(self, cell: OwnCell, written: Mapping[str, str]) -> Iterator[tuple[str, str]]:

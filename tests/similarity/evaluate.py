@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from grader.course.folder import BUNDLED
-from grader.similarity.search import Search
+from grader.similarity.search import PairSearch
 from grader.similarity.work import WorkReader
 from tests.similarity import disguises, longer
 from tests.similarity.classes import Climate, Paper, School
@@ -34,7 +34,7 @@ reader_of = functools.cache(WorkReader)
 
 
 def listed(school, papers):
-    search = Search(reader_of(school.assignment))
+    search = PairSearch(reader_of(school.assignment))
     for paper in papers:
         search.add(school.result(paper))
     return {frozenset((p.a.label, p.b.label)) for group in search.groups() for p in group.pairs}

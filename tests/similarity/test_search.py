@@ -10,7 +10,7 @@ from grader.similarity.code import structure_runs
 from grader.similarity.plain_copies import PlainCopies, signs_of_master
 from grader.similarity.prose import hashes
 from grader.similarity.reasons import reasons
-from grader.similarity.search import Search
+from grader.similarity.search import PairSearch
 from tests.similarity import disguises
 from tests.similarity.classes import PHRASES, Climate, Paper, School, added_cell
 from tests.similarity.evaluate import MASTER, honest_class, listed, master_copy, reader_of
@@ -39,7 +39,7 @@ def obvious(school, student, **instead):
 
 
 def pairs_of(school, results):
-    search = Search(reader_of(school.assignment))
+    search = PairSearch(reader_of(school.assignment))
     for result in results:
         search.add(result)
     return [pair for group in search.groups() for pair in group.pairs]

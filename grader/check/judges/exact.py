@@ -67,10 +67,7 @@ def _equal(expected: Any, got: Any) -> bool:
     if isinstance(expected, np.ndarray) and expected.dtype.kind != "f":
         return np.array_equal(expected, got)
     if isinstance(expected, float | complex | np.ndarray):
-        try:
-            return close(expected, got, rtol=_ROUNDING, atol=_ROUNDING**1.5)
-        except OverflowError:
-            return False
+        return close(expected, got, rtol=_ROUNDING, atol=_ROUNDING**1.5)
     # A whole number has one right value, but 0.1 * 30 is a way to reach 3.
     if isinstance(expected, int) and isinstance(got, float) and abs(expected) < 10**6:
         return math.isclose(expected, got, rel_tol=_ROUNDING)

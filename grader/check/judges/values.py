@@ -8,6 +8,9 @@ import numpy as np
 from grader.check.errors import Unfit
 from grader.check.text import describe
 
+_LARGEST_EXACT = 2**53
+"""Past this, a float no longer holds every whole number."""
+
 
 def as_floats(value: Any) -> np.ndarray:
     """Any container of real numbers as a float array. Raises `Unfit` for anything else."""
@@ -40,6 +43,8 @@ def close(a: Any, b: Any, rtol: float = 1e-6, atol: float = 0.0) -> bool:
         return a.keys() == b.keys() and all(close(a[key], b[key], rtol, atol) for key in a)
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):
         return len(a) == len(b) and all(close(x, y, rtol, atol) for x, y in zip(a, b, strict=True))
+    if any(isinstance(x, int) and abs(x) > _LARGEST_EXACT for x in (a, b)):
+        return isinstance(a, int | float) and isinstance(b, int | float) and a == b
     numeric = np.ndarray | np.generic | float | int | complex
     if isinstance(a, numeric) and isinstance(b, numeric):
         x, y = np.asarray(a, complex), np.asarray(b, complex)
