@@ -11,6 +11,8 @@ from tests.accidents import EXERCISES, NAME
 from tests.notebooks import write
 from tests.sandbox.confinement import needs_confinement
 
+pytestmark = pytest.mark.slow
+
 KINDS = [*accidents.accidents(), *accidents.tricks(BUNDLED.root, "", "")]
 
 

@@ -58,6 +58,7 @@ def test_a_student_notebook_holds_no_solution(name):
             assert [ast.unparse(line) for line in body[1:]] == ["raise NotImplementedError()"]
 
 
+@pytest.mark.slow
 def test_masters_earn_full_marks_and_stubs_nothing(ksvm, scores, tmp_path):
     for assignment in BUNDLED.select():
         for student, path in [("master", assignment.master), ("stub", assignment.student_notebook)]:
@@ -75,6 +76,7 @@ def test_masters_earn_full_marks_and_stubs_nothing(ksvm, scores, tmp_path):
             assert (stub["status"], float(stub["score"])) == ("missing", 0)
 
 
+@pytest.mark.slow
 @every_notebook
 def test_a_master_runs_in_a_real_kernel(name, tmp_path):
     _, text = execute(nbformat.read(BUNDLED.assignment(name).master, 4), tmp_path)
@@ -82,6 +84,7 @@ def test_a_master_runs_in_a_real_kernel(name, tmp_path):
     assert "This cell needs" not in text
 
 
+@pytest.mark.slow
 @every_notebook
 def test_an_untouched_notebook_runs_without_a_traceback(name, tmp_path):
     _, text = execute(blank(name), tmp_path)
@@ -89,6 +92,7 @@ def test_an_untouched_notebook_runs_without_a_traceback(name, tmp_path):
     assert "This cell needs" in text
 
 
+@pytest.mark.slow
 def test_a_notebook_saved_with_its_outputs_earns_full_marks(ksvm, scores, tmp_path):
     notebook, _ = execute(solved("02"), tmp_path)
     assert "image/png" in nbformat.writes(notebook)
@@ -96,6 +100,7 @@ def test_a_notebook_saved_with_its_outputs_earns_full_marks(ksvm, scores, tmp_pa
     assert {row["status"] for row in scores(tmp_path / "out")["a"].values()} == {"correct"}
 
 
+@pytest.mark.slow
 @every_notebook
 def test_the_audit_is_clean(name):
     """On one seed here; .ci/run tries twenty."""

@@ -23,7 +23,8 @@ _BUNDLED_ROOT = PACKAGE.parent if IS_CHECKOUT else PACKAGE.parent / "kernelsvm_c
 Outline = dict[str, dict[str, float]]
 """The points, by assignment and exercise."""
 
-_on_path: list[str] = []
+_importable: list["Course"] = []
+"""The one whose modules can be imported now, if any."""
 
 
 @dataclass(frozen=True)
@@ -121,16 +122,20 @@ class Course:
 
     def make_importable(self) -> None:
         """Let suites import the course's own modules, in place of any other course's."""
-        folders = [str(self.root), str(self.suites), str(self.public)]
-        if self.is_bundled or folders == _on_path:
+        if self.is_bundled or any(course is self for course in _importable):
             return
+        former = [folder for course in _importable for folder in course._module_folders]
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__") or ""
             stem = name.partition(".")[0]
-            if stem == "suites" or any(file.startswith(str(Path(f, stem))) for f in _on_path):
+            if stem == "suites" or any(file.startswith(str(Path(f, stem))) for f in former):
                 del sys.modules[name]
-        sys.path[:] = [*(entry for entry in sys.path if entry not in _on_path), *folders]
-        _on_path[:] = folders
+        sys.path[:] = [*(entry for entry in sys.path if entry not in former), *self._module_folders]
+        _importable[:] = [self]
+
+    @property
+    def _module_folders(self) -> list[str]:
+        return [str(self.root), str(self.suites), str(self.public)]
 
 
 BUNDLED = Course(_BUNDLED_ROOT)

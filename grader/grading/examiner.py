@@ -107,6 +107,7 @@ class Examiner:
     def _collect(self, session: pytest.Session, work: StudentWork) -> list[tuple[str, pytest.Item]]:
         """Each test with its exercise; the declared tests come before the plain ones."""
         self._collection_error = ""
+        self._course.make_importable()
         items = session.perform_collect([str(work.assignment.suite)])
         if self._collection_error:
             raise SuiteFault(self._collection_error)

@@ -32,7 +32,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collectstart(collector: pytest.Collector) -> None:
-    if isinstance(collector, pytest.Module):
+    if isinstance(collector, pytest.Module) and UNDER_EXAMINATION not in collector.config.stash:
         _course_at(collector.path.parent).make_importable()
 
 

@@ -104,6 +104,7 @@ def test_releasing_again_does_not_overwrite_work(tmp_path):
         release(BUNDLED.select(["03"]), tmp_path, Config())
 
 
+@pytest.mark.slow
 def test_solutions_export_with_figures_and_without_scaffolding(tmp_path):
     html = export_solution(BUNDLED.assignment(NAME), tmp_path).read_text(encoding="utf-8")
     assert "data:image/png" in html
@@ -131,6 +132,7 @@ def lab(kit, tmp_path):
             server.terminate()
 
 
+@pytest.mark.slow
 def test_in_jupyterlab_answers_get_their_verdicts_and_a_slider_redraws(page, lab):  # noqa: F811
     page.set_default_timeout(90_000)
     page.set_viewport_size({"width": 1200, "height": 6000})

@@ -57,6 +57,7 @@ def setup_cell(notebook):
     return "".join(next(cell for cell in cells if cell["cell_type"] == "code")["source"])
 
 
+@pytest.mark.slow
 def test_a_corrected_master_moves_no_mark(ksvm, scores, tmp_path):
     first = ["md:# Doubling\nAn introduction.", "import math", TWICE, "shown = 1  # A demo."]
     author(tmp_path, "hw", [*first, "md:Why?", QUESTION], SUITE)
@@ -112,6 +113,7 @@ def test_a_copy_knows_the_notebooks_of_the_bundled_course(root):
     assert is_untouched(notebook, recognise(notebook, Course(root).handouts))
 
 
+@pytest.mark.slow
 def test_a_resit_may_use_an_exercises_name_again(root, ksvm, scores, tmp_path):
     resit, _ = add_assignment(Course(root), "resit", ["03"])
     edit(resit.master, "return 1 / np.sqrt(gamma)", "return 2 / np.sqrt(gamma)")
@@ -140,6 +142,7 @@ def test_a_resit_may_use_an_exercises_name_again(root, ksvm, scores, tmp_path):
         recognise(fragment, course.handouts)
 
 
+@pytest.mark.slow
 def test_a_homework_takes_exercises_of_several_notebooks(root, ksvm, scores):
     add_assignment(Course(root), EXAMPLE, [])
     sources = ["02:rbf_gram", "03:influence,gamma_limits", "words:commonest,why_lower_case"]

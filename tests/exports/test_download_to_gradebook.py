@@ -85,6 +85,7 @@ Participant 104,Al Absent,No submission,,50.00
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_from_the_download_to_the_gradebook(ksvm, tmp_path, system):
     files, book, late_mark = SYSTEMS[system]

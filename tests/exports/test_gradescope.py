@@ -56,6 +56,7 @@ def autograde(built, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_it_gives_the_marks_of_ksvm_grade(autograde, built, ksvm, scores, tmp_path):
     work = solved(NAME, **PARTLY)
     results = autograde({"kit/hw (1).ipynb": work, "kit/02.ipynb": blank("02")})
@@ -75,6 +76,7 @@ def test_it_gives_the_marks_of_ksvm_grade(autograde, built, ksvm, scores, tmp_pa
     assert "gamma_limits: Your instructor marks" in results["output"]
 
 
+@pytest.mark.slow
 def test_a_module_and_other_versions_work_and_a_missing_module_is_told_at_once(autograde):
     work = solved(
         NAME,
@@ -90,6 +92,7 @@ def test_a_module_and_other_versions_work_and_a_missing_module_is_told_at_once(a
     assert results["visibility"] == "visible"
 
 
+@pytest.mark.slow
 @needs_confinement
 def test_a_late_snooping_and_greedy_submission(autograde, tmp_path):
     def after_reading(name, value, secret):

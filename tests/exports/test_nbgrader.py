@@ -25,7 +25,7 @@ def rbf_reach(gamma):
 """
 ALMOST = "def gamma_from_sigma(sigma): return 1 / (2 * sigma**2) if sigma > 1 else 0.0"
 
-pytestmark = pytest.mark.xdist_group("nbgrader")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("nbgrader")]
 
 
 def nbgrader(root, *args, code=0):

@@ -48,6 +48,7 @@ def interruptible():
     signal.signal(signal.SIGINT, before)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["killed", "interrupted"])
 def test_a_stopped_run_goes_on(unbroken, ksvm, tmp_path, how):
@@ -72,6 +73,7 @@ def is_running(process):
         return False
 
 
+@pytest.mark.slow
 def test_a_grading_process_that_dies_loses_nothing(unbroken, tmp_path):
     folder, expected = unbroken
     with subprocess.Popen([KSVM, "grade", folder, "--out", tmp_path, "--jobs", "1"]) as run:
@@ -83,6 +85,7 @@ def test_a_grading_process_that_dies_loses_nothing(unbroken, tmp_path):
     assert (tmp_path / "scores.csv").read_bytes() == expected
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_marks(unbroken, ksvm, tmp_path, copy_course):
     distributed = pytest.importorskip("distributed")
     folder, expected = unbroken
@@ -124,6 +127,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_marks(unbroken, ksvm, tmp_
                 worker.wait()
 
 
+@pytest.mark.slow
 def test_a_regrade_runs_only_what_changed(ksvm, scores, tmp_path, copy_course):
     env, folder, out = copy_course(tmp_path / "project"), tmp_path / "class", tmp_path / "out"
     write(solved(NAME, feature_distances=WRONG), folder / "a.ipynb")
@@ -212,6 +216,7 @@ def test_a_name_that_the_terminal_cannot_encode_is_escaped(ksvm, tmp_path):
     assert "\\u674e" in ksvm("grade", "class", "--out", "out", cwd=tmp_path, env=env).stdout
 
 
+@pytest.mark.slow
 def test_pytest_gives_the_verdicts_that_grading_gives(ksvm, scores, tmp_path):
     gradient = master_code("05", "dual_gradient").replace("return", "return 2 +")
     notebook = write(solved("05", dual_gradient=gradient, compute_bias=None), tmp_path / "a.ipynb")
@@ -226,6 +231,7 @@ def test_pytest_gives_the_verdicts_that_grading_gives(ksvm, scores, tmp_path):
         assert f"::{name} {'FAILED' if name in lost else 'PASSED'}" in said
 
 
+@pytest.mark.slow
 def test_the_demo_names_a_page_and_holds_a_mix(ksvm, scores, tmp_path):
     said = ksvm("demo", "--out", tmp_path, "--students", 12).stdout
     assert said.splitlines()[-1] == f"Open {tmp_path / 'report.html'}"

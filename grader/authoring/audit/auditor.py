@@ -133,7 +133,8 @@ class _Auditor:
         demos = (s for cell in assignment.handout.demos for s in split_cell(cell)[0])
         offered = [s.source for s in demos if s.is_import or s.is_definition]
         setup = (s for cell in assignment.setup for s in split_cell(cell)[0])
-        given = [s.source for s in setup if "get_ipython" not in s.reads]
+        too_early = {"get_ipython", *assignment.tasks}
+        given = [s.source for s in setup if s.is_definition or not s.reads & too_early]
         exec("\n".join([*given, *offered, *coded]), self.notebook)
 
     def run(self, answers: Sequence[Answer]) -> Findings:
