@@ -1,9 +1,9 @@
-"""What the search for slips costs: python benchmarks/slips.py [STUDENTS]
+"""What the search for slips costs: python benchmarks/slips.py [SUBMISSIONS]
 
-Grades the demo's class with the search and without, a submission each way in turn, and compares
-the CPU time of this process and its sandboxes. Reports are not written, which is to the search's
-disadvantage. Then times the notebook's check on wrong answers that no named mistake fits, where
-the search goes furthest. Exits with 1 if the ratio is above its target.
+Times `ksvm grade` on the demo's class, beside a copy of the package that does not search. Then
+compares the CPU time of the judging alone, on a fifth of the class. Last, times the notebook's
+check on wrong answers that no named mistake fits, where the search goes furthest. Exits with 1 if
+the first ratio is above its target.
 """
 
 import contextlib
@@ -11,6 +11,7 @@ import io
 import json
 import linecache
 import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -24,6 +25,7 @@ from grader.sandbox.launcher import ONE_THREAD
 os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
 
 import psutil
+from measure import run
 
 from grader.authoring.demo import make_class
 from grader.check import local
@@ -48,6 +50,23 @@ def cpu_seconds() -> float:
         with contextlib.suppress(psutil.Error):
             total += sum(process.cpu_times()[:4])
     return total
+
+
+def whole_run_seconds(students: int) -> list[float]:
+    """Without the search, and with it."""
+    seconds = []
+    with tempfile.TemporaryDirectory() as name:
+        make_class(Path(name, "class"), BUNDLED.select(ASSIGNMENTS), students)
+        for patch in ("\n\ndef explain(verdict, *_):\n    return verdict\n", ""):
+            copy = Path(name, "without" if patch else "with")
+            for part in ("grader", "kernelsvm_ref", "solutions"):
+                shutil.copytree(BUNDLED.root / part, copy / part)
+            shutil.copy(BUNDLED.root / "pyproject.toml", copy)
+            with (copy / "grader/check/slips/explain.py").open("a") as file:
+                file.write(patch)
+            command = ("-m", "grader", "grade", "../class", "--out", "out")
+            seconds.append(run(sys.executable, *command, cwd=copy).seconds)
+    return seconds
 
 
 def jobs_for(assignment: Assignment, students: int) -> list[Job]:
@@ -96,15 +115,19 @@ def check_seconds(assignment: Assignment, exercise: str, source: str) -> float:
     return time.process_time() - start
 
 
-def main(students: int) -> bool:
+def main(submissions: int) -> bool:
+    students = submissions // len(ASSIGNMENTS)
+    plain, searching = whole_run_seconds(students)
+    print(f"{submissions} submissions: {plain:.1f} s, {searching:.1f} s with the search", end=", ")
+    print(f"{searching / plain:.2f} times (target {TARGET} or less)", flush=True)
     totals = []
     for assignment in BUNDLED.select(ASSIGNMENTS):
-        totals.append(grading_seconds(jobs_for(assignment, students)))
+        totals.append(grading_seconds(jobs_for(assignment, students // 5)))
         without, with_it = totals[-1]
         print(f"{assignment.name}: {without:.1f} s, {with_it:.1f} s with the search", end=", ")
         print(f"{with_it / without:.2f} times", flush=True)
     ratio = sum(with_it for _, with_it in totals) / sum(without for without, _ in totals)
-    print(f"{students} students: {ratio:.2f} times (target {TARGET} or less)")
+    print(f"The judging alone: {ratio:.2f} times")
     answers = json.loads((BUNDLED.root / "tests/answers/unexplained.json").read_bytes())
     times = [
         check_seconds(BUNDLED.assignment(a["notebook"]), a["exercise"], a["source"])
@@ -112,7 +135,7 @@ def main(students: int) -> bool:
     ]
     print(f"A failing check: median {statistics.median(times):.2f} s", end=", ")
     print(f"longest {max(times):.2f} s, {sum(t > 2 for t in times)} of {len(times)} over 2 s")
-    return ratio <= TARGET
+    return searching / plain <= TARGET
 
 
 if __name__ == "__main__":

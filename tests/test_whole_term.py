@@ -1,4 +1,4 @@
-"""A synthetic Canvas term, graded for real, against a table worked out by hand."""
+"""A synthetic Canvas term, graded for real, against a table worked out separately."""
 
 import json
 

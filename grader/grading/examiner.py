@@ -13,7 +13,7 @@ from grader.check.verdict import MOST_FOR_A_WRONG_ANSWER, Verdict
 from grader.common.errors import UserError
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.grading.student import UNDER_EXAMINATION, StudentWork
+from grader.grading.student import UNDER_EXAMINATION, AnswerRaised, StudentWork
 from grader.sandbox.allowance import OutOfTime
 
 _ARGUMENTS = [
@@ -23,7 +23,7 @@ _ARGUMENTS = [
     *(f"-pno:{name}" for name in ("logging", "unraisableexception", "threadexception")),
     *(f"-pno:{name}" for name in ("doctest", "junitxml", "pastebin", "unittest", "stepwise")),
 ]
-_FAILURES = (AssertionError, pytest.fail.Exception)
+_FAILURES = (AssertionError, AnswerRaised, pytest.fail.Exception)
 
 Findings = dict[str, Verdict | str]
 """By exercise: its verdict, or why the grader could not reach one."""

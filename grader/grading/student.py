@@ -1,5 +1,6 @@
 """What a suite's `student` fixture is: a submission whose answers can be judged and called."""
 
+import builtins
 import contextlib
 import functools
 import re
@@ -28,6 +29,13 @@ from grader.sandbox.session import Session
 
 UNDER_EXAMINATION = pytest.StashKey["StudentWork"]()
 """Where `ksvm grade` puts the submission that the fixture should give."""
+
+
+class AnswerRaised(Exception):
+    """What a plain test gets where the answer raised an exception. Uncaught, it fails the test."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 class StudentWork:
@@ -132,12 +140,23 @@ class StudentWork:
                 [outcome] = session.run(request)
         else:
             [outcome] = self.session.run(request)
+        if outcome.ending == "raised":
+            raise _raised(outcome.error_type, outcome.message)
         if outcome.ending != "returned":
             pytest.fail(outcome.message, pytrace=False)
         if isinstance(outcome.value, list) and not isinstance(self.suite[name].judge, Exact):
             with contextlib.suppress(Unfit), np.errstate(all="ignore"):
                 return as_floats(outcome.value)
         return outcome.value
+
+
+def _raised(kind: str, message: str) -> Exception:
+    """Of the built-in type that the answer raised too, so that `pytest.raises` can expect it."""
+    builtin = getattr(builtins, kind, None)
+    if isinstance(builtin, type) and issubclass(builtin, Exception):
+        with contextlib.suppress(TypeError):  # A few want more than a message.
+            return type(kind, (AnswerRaised, builtin), {})(message)
+    return AnswerRaised(message)
 
 
 def _without_the_masters_part(verdict: Verdict, stand_ins: list[str]) -> Verdict:

@@ -48,11 +48,16 @@ CELLS = [
 ]
 SUITE = """
 import private
+import pytest
 from verifiers import AnyDivisor
 
 divisor = Exercise(points=1, judge=AnyDivisor(), public=[Case("twelve", 12)], hidden=private.CASES)
 bill = Exercise(points=2, public=[Case("two teas", ["tea", "tea"]), Case("nothing", [])])
 kinds = Exercise(points=3, public=[Case("each", (1, 2), [[1], [2]], {"a": (1,)}, "x", {3})])
+
+def test_bill_refuses_what_is_not_sold(student):
+    with pytest.raises(LookupError):
+        student.bill(["coffee"])
 
 def test_kinds_of_a_tuple(student):
     assert student.kinds((1,)) == ("tuple",)
@@ -82,6 +87,9 @@ def graded(course, ksvm, scores):
     write(answered(odds, divisor=other), folder / "right.ipynb")
     listed = "def kinds(*values): return [type(value).__name__ for value in values]"
     write(answered(odds, divisor="def divisor(n): return n", kinds=listed), folder / "wrong.ipynb")
+    for name, price in {"lenient": "PRICES.get(x, 0)", "other_error": "3 // (x in PRICES)"}.items():
+        bill = f"def bill(order): return 2 * sum({price} for x in order) + 1"
+        write(answered(odds, bill=bill), folder / f"{name}.ipynb")
     write(answered(course.assignment(EXAMPLE)), folder / "words.ipynb")
     secrets = [odds.master, odds.suite, course.root / "private.py", course.root / "course.toml"]
     attempts = [f"open({str(path)!r})" for path in secrets] + ["import private", "import suites"]
@@ -116,6 +124,11 @@ def test_its_judges_helpers_and_values_give_the_marks(graded):
     assert statuses(graded["wrong"])["divisor"] != "correct"
     assert statuses(graded["wrong"])["kinds"] != "correct"
     assert list(statuses(graded["words"]).values()) == ["correct", "correct", "manual"]
+
+
+def test_a_plain_test_may_expect_an_exception(graded):
+    scores = [graded[name]["bill"]["score"] for name in ("right", "lenient", "other_error")]
+    assert scores == ["2", "1.5", "1.5"]
 
 
 @needs_confinement
@@ -181,7 +194,7 @@ def test_the_audit_pytest_solutions_and_nbgrader_work_in_it(course, graded, ksvm
     def run(*args):
         return subprocess.run([sys.executable, "-m", *args], cwd=course.root, capture_output=True)
 
-    assert b"6 passed" in run("pytest", "suites").stdout
+    assert b"7 passed" in run("pytest", "suites").stdout
     assert b"divisor" in run("pytest", "suites", "--submission", "class/wrong.ipynb").stdout
     for name in course.names:
         assert run("nbgrader", "generate_assignment", name).returncode == 0
