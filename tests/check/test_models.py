@@ -11,6 +11,7 @@ from sklearn.svm import SVC, LinearSVC
 
 from grader.check.errors import Unfit
 from grader.check.judges import freeze, models, thaw
+from grader.exercise import load_suite
 from grader.sandbox import plain
 from grader.sandbox.calls import call_here
 from kernelsvm_ref.datasets import moons
@@ -188,3 +189,13 @@ def test_a_refit_is_judged_by_its_fit_and_not_by_its_attributes(way):
         fault = str(refusal)
     assert (fault is None) == (way in REFITTED), fault
     assert SVC.fit is fit
+
+
+def test_a_pipeline_that_would_never_finish_fitting_is_told_so():
+    quiz = load_suite("07_in_practice")["scaled_svm"].quiz(None)
+
+    def unscaled(kernel, C, gamma):
+        return make_pipeline(SVC(kernel=kernel, C=C, gamma=gamma, coef0=1))
+
+    outcome = call_here(unscaled, quiz.judge, quiz.trials[1].encoded_args)
+    assert "does not settle" in outcome.value["problem"]

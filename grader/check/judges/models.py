@@ -19,6 +19,7 @@ from grader.check.text import describe, show
 
 # Far below the default, so that the solver's path does not show in what is compared.
 TOLERANCE = 1e-6
+_MOST_STEPS = 100_000
 
 
 def fitted_svc(settings: dict[str, Any], X: np.ndarray, y: np.ndarray) -> Any:
@@ -94,9 +95,16 @@ class UnfittedPipeline(Numbers):
         steps = zip(model.steps, function(*arguments).steps, strict=False)
         if any(one is other and hasattr(one, "fit") for (_, one), (_, other) in steps):
             return {"problem": "Two calls share a step, so fitting one pipeline changes the other."}
-        model[-1].set_params(tol=TOLERANCE)
+        # Without a bound, the solver can run for hours where no interrupt reaches it.
+        is_unbounded = not 0 <= model[-1].max_iter <= _MOST_STEPS
+        model[-1].set_params(
+            tol=TOLERANCE, max_iter=_MOST_STEPS if is_unbounded else model[-1].max_iter
+        )
         # A step may be set to work in place, which is no fault of the function's.
-        return {"decisions": model.fit(X.copy(), y).decision_function(X_new.copy())}
+        model.fit(X.copy(), y)
+        if is_unbounded and model[-1].n_iter_.max() >= _MOST_STEPS:
+            return {"problem": "Fitting it does not settle. Do the columns reach the SVC unscaled?"}
+        return {"decisions": model.decision_function(X_new.copy())}
 
     def view(self, args: Args, value: Any) -> np.ndarray:
         return as_floats(*_fields(value, "decisions"))

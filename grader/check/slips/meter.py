@@ -5,9 +5,10 @@ searched equally far on every machine.
 """
 
 import ast
+import contextlib
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from types import CodeType, FrameType
 from typing import Any
 
@@ -23,6 +24,7 @@ _LIBRARY_CALL = {
     "numpy": 12,
 }
 _MOST_BITS = _MOST_ITEMS = 200_000
+_MOST_SOLVER_STEPS = 100_000
 _LINES_BETWEEN_LOOKS = 13  # Prime, so that the looks do not keep falling on one line of a loop.
 _OPEN_ENDED_POWER = re.compile(r"\*\*(?! -?[\d.]{1,3}(?![\d.]| \*\*))")
 
@@ -71,6 +73,27 @@ class Meter:
         if not self.lines % _LINES_BETWEEN_LOOKS and any(map(_is_huge, frame.f_locals.values())):
             raise Exhausted
         return self.on_line
+
+
+@contextlib.contextmanager
+def bounded_solver() -> Iterator[None]:
+    """With some settings, scikit-learn's SVM solver runs for hours where nothing can stop it."""
+    libsvm: Any = sys.modules.get("sklearn.svm._libsvm")
+    if libsvm is None:
+        yield
+        return
+    fit = libsvm.fit
+
+    def bounded(*args: Any, max_iter: int = -1, **settings: Any) -> Any:
+        steps = max_iter if 0 <= max_iter < _MOST_SOLVER_STEPS else _MOST_SOLVER_STEPS
+        libsvm.set_verbosity_wrap(0)  # It prints past `sys.stdout`.
+        return fit(*args, max_iter=steps, **settings)
+
+    libsvm.fit = bounded
+    try:
+        yield
+    finally:
+        libsvm.fit = fit
 
 
 def compiled(text: str) -> CodeType:

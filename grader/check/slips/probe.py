@@ -92,7 +92,7 @@ class Trying(_OnACopy):
         fee = _CALLING + sum(_JUDGING.get(library, 0) for library in libraries)
         reports: dict[str, int] = {}
         rows, spent, written = [], 0, 0
-        with _unseen():
+        with _unseen(), meter.bounded_solver():
             for text in json.loads(self.texts):
                 if spent >= self.allowance or written > _MOST_REPLY_CHARACTERS:
                     break
