@@ -16,7 +16,7 @@ PLANE, FINE_PLANE = Window.MOONS.points, Window.MOONS_IN_DETAIL.points
 
 
 def draw_points(X: np.ndarray, y: np.ndarray) -> None:
-    _, ax = plt.subplots()
+    ax = plt.figure().add_subplot()
     scatter_classes(ax, X, y)
     ax.set(xlabel="$x_1$ (m)", ylabel="$x_2$ (m)", aspect="equal", title="The training points")
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
