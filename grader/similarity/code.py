@@ -1,10 +1,11 @@
 """Code as overlapping runs of syntax nodes, whatever its names, comments and layout.
 
-A variable that is set once and read once is replaced by its value. One that is never read is
-dropped, as are prints and asserts, so that splitting a line or padding a function changes nothing.
+For its structure, a variable that is set once and read once is replaced by its value. One that is
+never read is dropped, as are prints and asserts, so splitting a line or padding changes nothing.
 """
 
 import ast
+import functools
 import itertools
 import keyword
 import re
@@ -20,6 +21,7 @@ _NODES_IN_A_RUN = 5
 _MAGIC = re.compile(r"^[ \t]*[%!].*", re.MULTILINE)
 _TOKEN = re.compile(r"\.?\w+|[^\w\s]")
 _OWN_NAME = "_"
+_UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 _Label = tuple[str, int]
 """A node, and its line."""
@@ -27,17 +29,37 @@ _Label = tuple[str, int]
 
 def structure_runs(code: str, known: Container[str]) -> list[Run]:
     """Names that are not `known` are the student's own, and all count as the same."""
-    code = _MAGIC.sub(lambda line: " " * len(line[0]), code)
+    code = _without_magics(code)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(textwrap.dedent(code))
-        labels = [label for node in tree.body for label in _NodeWalk(node, known).labels()]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        labels = [label for node in _statements(code) for label in _NodeWalk(node, known).labels()]
+    except _UNREADABLE:
         return list(runs(_tokens(code, known), _NODES_IN_A_RUN + 2))
-    starts = [0, *itertools.accumulate(len(line) + 1 for line in code.split("\n"))]
-    spans = [(start, end - 1) for start, end in itertools.pairwise(starts)]
-    nodes = [(label, spans[min(line, len(spans)) - 1]) for label, line in labels]
-    return list(runs(nodes, _NODES_IN_A_RUN))
+    return list(runs(_placed(labels, code), _NODES_IN_A_RUN))
+
+
+def step_runs(code: str, known: Container[str]) -> list[Run]:
+    """The whole answer as one run, with its temporary variables and its order of operands."""
+    try:
+        nodes = [node for top in _statements(_without_magics(code)) for node in ast.walk(top)]
+    except _UNREADABLE:
+        return []
+    own = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    own |= {n.arg for n in nodes if isinstance(n, ast.arg)}
+    labels, lines = [], set[int]()
+    for node in nodes:
+        match node:
+            case ast.Expr(ast.Constant()) | ast.Constant(str()) | ast.FunctionDef():
+                continue
+            case ast.Name(name) if name in known and name not in own:
+                labels.append(name)
+            case ast.Attribute(attr=label) | ast.Constant(label):
+                labels.append(repr(label))
+            case _:
+                labels.append(type(node).__name__)
+        if isinstance(node, ast.stmt):
+            lines.add(node.lineno)
+    whole = hash(tuple(labels))
+    return [(whole, span) for _, span in _placed([("", line) for line in sorted(lines)], code)]
 
 
 def name_runs(code: str, known: Container[str]) -> Iterator[Run]:
@@ -45,6 +67,22 @@ def name_runs(code: str, known: Container[str]) -> Iterator[Run]:
     for name in NAME.finditer(without_comments(code)):
         if name[0][1:] and name[0] not in known and not keyword.iskeyword(name[0]):
             yield hash(name[0]), name.span()
+
+
+def _without_magics(code: str) -> str:
+    return _MAGIC.sub(lambda line: " " * len(line[0]), code)
+
+
+@functools.lru_cache(maxsize=16)
+def _statements(code: str) -> list[ast.stmt]:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(textwrap.dedent(code)).body
+
+
+def _placed(labels: list[_Label], code: str) -> list[tuple[str, Span]]:
+    starts = [0, *itertools.accumulate(len(line) + 1 for line in code.split("\n"))]
+    spans = [(start, end - 1) for start, end in itertools.pairwise(starts)]
+    return [(label, spans[min(line, len(spans)) - 1]) for label, line in labels]
 
 
 def _tokens(code: str, known: Container[str]) -> list[tuple[str, Span]]:

@@ -17,6 +17,7 @@ class SharedKind:
 
 
 STRUCTURE = SharedKind("structure", runs_a_bit=4, passage=25, most_passages=3, borrowing=0.3)
+STEPS = SharedKind("steps", runs_a_bit=0.25)
 NAMES = SharedKind("names", runs_a_bit=1)
 COMMENTS = SharedKind("comments", runs_a_bit=2, passage=10, most_passages=3, borrowing=0.2)
 PROSE = SharedKind("prose", runs_a_bit=2, passage=10, most_passages=5, borrowing=0.1)

@@ -1,12 +1,21 @@
 """Why a pair is listed, in plain words. Names of exercises stand `like this`."""
 
-from grader.similarity.kinds import CELL_IDS, COMMENTS, NAMES, PROSE, STRUCTURE, WRONG_RESULT
+from grader.similarity.kinds import (
+    CELL_IDS,
+    COMMENTS,
+    NAMES,
+    PROSE,
+    STEPS,
+    STRUCTURE,
+    WRONG_RESULT,
+)
 from grader.similarity.search import Pair
 from grader.similarity.weigh import Match
 from grader.similarity.work import ADDED_CODE, ADDED_TEXT
 
 _WORDS = {
     STRUCTURE: ("the same structure of code", "partly the same structure of code"),
+    STEPS: ("the same steps in the same order",) * 2,
     NAMES: ("the same variable names", "some of the same variable names"),
     COMMENTS: ("the same comments", "some of the same comments"),
     PROSE: ("the same wording", "passages with the same wording"),

@@ -7,7 +7,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from grader.records.results import Result
 from grader.similarity.census import Census
-from grader.similarity.chance import bits_needed
+from grader.similarity.chance import bits_by_chance, bits_needed
 from grader.similarity.plain_copies import PlainCopies, are_partners
 from grader.similarity.weigh import Evidence, Scales
 from grader.similarity.work import Work, WorkReader
@@ -60,13 +60,15 @@ class PairSearch:
             self.works.append(work)
 
     def groups(self) -> list[Cluster]:
-        census, needed = Census(self.works), bits_needed(len(self.works))
+        census, size = Census(self.works), len(self.works)
         identical = set(filter(self._may_list, self._identical()))
         masters = {(_MASTER, i) for i, work in enumerate(self.works) if work.signs_of_master}
         certain = identical | masters
         keys = certain | set(filter(self._may_list, self._candidates(census)))
         census.excuse([i for i, w in enumerate(self.works) if w.origin and w.origin.partners])
         weighed = {key: Scales(census, *key).evidence() for key in keys}
+        by_chance = bits_by_chance(size, (evidence.bits for evidence in weighed.values()))
+        needed = max(bits_needed(size), by_chance)
         # Copies make sharing look usual, so the near misses are weighed again without them.
         if listed := certain | {key for key in keys if weighed[key].bits >= needed}:
             census.excuse([index for key in listed for index in key])

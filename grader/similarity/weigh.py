@@ -17,6 +17,7 @@ _SHARES_COPIED = (0.3, 0.85)
 _PRIOR_STUDENTS = 3
 """A guess from length alone weighs as much as this many students."""
 _LEAST_CLOSENESS, _FULL_CLOSENESS = 0.5, 0.9
+_BITS_OF_A_REWRITE, _SHARE_IN_A_REWRITE = 4, 0.3
 _LARGEST_RING, _LEAST_PLACES_OF_A_RING = 8, 4
 _MOST_BITS_OF_A_WRONG_RESULT = 3
 
@@ -65,6 +66,7 @@ class Scales:
             bits[place] = rarity + max(
                 self._twin_bits(matches[0]), *map(self._passage_bits, matches)
             )
+            bits[place] -= _unlikeness(matches[0])
             earlier.append(others)
         ratios = [
             self._differing * math.log2(1 - share)
@@ -163,6 +165,13 @@ class Scales:
         # Where others share passages as long, more length says little more.
         by_class = (borrowers / (writers + 1)) ** min(passages, 2)
         return -math.log2(max(by_length, by_class))
+
+
+def _unlikeness(match: Match) -> float:
+    """Bits. Honest students of one style write nearly the same code, and copiers just the same."""
+    if match.kind is not STRUCTURE or not match.place.isidentifier():
+        return 0
+    return _BITS_OF_A_REWRITE * min(1, (1 - match.closeness) / _SHARE_IN_A_REWRITE)
 
 
 def _given(earlier: Sequence[int], others: int, bits: float) -> float:

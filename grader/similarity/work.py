@@ -13,12 +13,13 @@ from grader.grading.written import written_mark
 from grader.records.origin import Origin
 from grader.records.results import OwnCell, Result
 from grader.similarity.chance import looks_random
-from grader.similarity.code import NAME, name_runs, structure_runs
+from grader.similarity.code import NAME, name_runs, step_runs, structure_runs
 from grader.similarity.kinds import (
     CELL_IDS,
     COMMENTS,
     NAMES,
     PROSE,
+    STEPS,
     STRUCTURE,
     WRONG_RESULT,
     SharedKind,
@@ -68,6 +69,7 @@ class WorkReader:
         self._known = {*dir(builtins), *assignment.tasks, *setup}
         self._given = {
             STRUCTURE: _union(structure_runs(text, self._known) for text in code),
+            STEPS: _union(step_runs(text, self._known) for text in code),
             NAMES: _union(name_runs(text, self._known) for text in code | prose),
             COMMENTS: _union([*map(comment_runs, code), *map(as_comment_runs, prose)]),
             PROSE: _union(map(prose_runs, code | prose)),
@@ -76,8 +78,11 @@ class WorkReader:
         self._given_lines = {line.strip() for text in code | prose for line in text.split("\n")}
         self._hashes = functools.lru_cache(maxsize=4096)(self._own_hashes)
         coded = {t.name: t.solution for t in assignment.tasks.values() if not t.written}
-        solved = {name: self._hashes(text, STRUCTURE) for name, text in coded.items()}
-        self._one_liners = {n: own for n, own in solved.items() if len(own) <= _RUNS_OF_A_ONE_LINER}
+        self._one_liners = {
+            name: self._hashes(text, STRUCTURE) | self._hashes(text, STEPS)
+            for name, text in coded.items()
+            if len(self._hashes(text, STRUCTURE)) <= _RUNS_OF_A_ONE_LINER
+        }
 
     def master(self) -> Work:
         notebook = self.assignment.notebook
@@ -122,6 +127,8 @@ class WorkReader:
     def runs(self, text: str, kind: SharedKind) -> Iterable[Run]:
         if kind is STRUCTURE:
             return structure_runs(text, self._known)
+        if kind is STEPS:
+            return step_runs(text, self._known)
         if kind is NAMES:
             return name_runs(text, self._known)
         if kind is COMMENTS:
@@ -148,10 +155,9 @@ class WorkReader:
             if not (text := "\n\n".join(texts[place]).strip("\n")[:_MOST_CHARACTERS]):
                 continue
             is_code = place not in (*written, ADDED_TEXT)
-            kinds = (STRUCTURE, NAMES, COMMENTS) if is_code else (PROSE,)
-            runs = {kind: self._hashes(text, kind) for kind in kinds}
-            if is_code:
-                runs[STRUCTURE] -= self._one_liners.get(place, frozenset())
+            kinds = (STRUCTURE, STEPS, NAMES, COMMENTS) if is_code else (PROSE,)
+            one_liner = self._one_liners.get(place, frozenset())
+            runs = {kind: self._hashes(text, kind) - one_liner for kind in kinds}
             runs[WRONG_RESULT] = frozenset([hash((place, wrong[place]))] if place in wrong else ())
             runs[CELL_IDS] = frozenset(ids[place])
             pieces[place] = Passage(text, is_code, {kind: own for kind, own in runs.items() if own})

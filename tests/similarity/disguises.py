@@ -1,6 +1,7 @@
 """What a copier does to a paper. Each takes the school, the paper, the copier's own, and a seed."""
 
 import dataclasses
+import functools
 
 from tests.similarity import styles
 
@@ -33,13 +34,23 @@ def code_only(school, paper, own, rng):
     return _keeping(school.assignment.handout.stubs, copy, own)
 
 
+def respelled(school, paper, own, rng):
+    """As `pasted`, with half of the idioms that have another spelling changed to it."""
+    habits = [habit for habit in styles.HABITS if rng.random() < 0.5]
+
+    def respell(code):
+        return functools.reduce(styles.with_habit, habits, styles.bare(code))
+
+    return pasted(school, _changed(school, paper, paper, respell, str), own, rng)
+
+
 def half(school, paper, own, rng):
     """Half of the answers, reworked. The rest is the copier's."""
     names = rng.sample(list(paper.answers), (len(paper.answers) + 1) // 2)
     return _keeping(names, reworked(school, paper, own, rng), own)
 
 
-ALL = (renamed, reworked, pasted, code_only, half)
+ALL = (renamed, reworked, pasted, respelled, code_only, half)
 
 
 def _hidden(school, code, rng):

@@ -1,6 +1,7 @@
 """Measure the search on synthetic classes: python -m tests.similarity.evaluate [ROW...]
 
-Seeds below 300 were used to tune it. docs/similarity.md reports those from 300 up.
+Seeds below 300 were used to tune it. docs/similarity.md reports those from 300 up, and the row
+`written`, which was not used either.
 """
 
 import functools
@@ -14,7 +15,7 @@ from pathlib import Path
 from grader.course.folder import BUNDLED
 from grader.similarity.search import PairSearch
 from grader.similarity.work import WorkReader
-from tests.similarity import disguises, longer
+from tests.similarity import disguises, longer, written
 from tests.similarity.classes import Climate, Paper, School
 
 MASTER = "the master"
@@ -62,33 +63,54 @@ def master_copy(school, student, rng):
     return disguises.pasted(school, master, school.honest(student, rng), rng)
 
 
-def measure(schools, sizes, seeds):
+def measure(classes, rounds=1):
+    """Each of `classes` is a school and its honest papers. Others copy in each of the `rounds`."""
     false, also_false, found, made = [], 0, Counter(), Counter()
-    ways = itertools.cycle(disguises.ALL)
-    for school, size, seed in itertools.product(schools, sizes, seeds):
-        papers = honest_class(school, size, seed)
-        false.append(len(listed(school, papers)))
-        papers, pairs = with_copies(school, papers, itertools.islice(ways, 1 + size // 21), seed)
-        papers[size // 2] = master_copy(school, papers[size // 2].student, random.Random(seed))
-        pairs[frozenset((MASTER, papers[size // 2].student))] = "master"
-        hits = listed(school, papers)
-        made.update(pairs.values())
-        found.update(way for pair, way in pairs.items() if pair in hits)
-        also_false += len(hits - pairs.keys())
+    ways, rng = itertools.cycle(disguises.ALL), random.Random(0)
+    for school, honest in classes:
+        size, innocent = len(honest), listed(school, honest)
+        false.append(len(innocent))
+        for _ in range(rounds):
+            copying = itertools.islice(ways, 1 + size // 21)
+            papers, pairs = with_copies(school, rng.sample(honest, size), copying, rng.random())
+            papers[size // 2] = master_copy(school, papers[size // 2].student, rng)
+            pairs[frozenset((MASTER, papers[size // 2].student))] = "master"
+            hits = listed(school, papers)
+            made.update(pairs.values())
+            found.update(way for pair, way in pairs.items() if pair in hits)
+            also_false += len(hits - pairs.keys() - innocent)
     shares = [f"{found[way]}/{made[way]}" for way in (*COLUMNS, "master")]
     return [len(false), sum(false), max(false), also_false, *shares]
 
 
+def generated_rows(title, own):
+    climate, sizes, seeds = ROWS[title]
+    course = [own] if title.startswith("longer") else BUNDLED.select()
+    schools = [School(assignment, climate) for assignment in course]
+    plan = itertools.product(schools, sizes, range(300, 300 + seeds))
+    yield title, measure((school, honest_class(school, *rest)) for school, *rest in plan)
+
+
+def written_rows(own, folder):
+    """The class of 300 on each assignment, and then the same students in classes of 30."""
+    sections = []
+    for assignment in (BUNDLED.assignment("02"), BUNDLED.assignment("03"), own):
+        school = School(assignment)
+        papers = written.graded(school, written.papers(assignment), folder / assignment.name)
+        yield f"written {assignment.name}", measure([(school, papers)], rounds=20)
+        sections += [(school, papers[first::10]) for first in range(10)]
+    yield "written, classes of 30", measure(sections, rounds=3)
+
+
 def main(wanted):
-    heads = ["classes", "false pairs", "most in one", "false beside copies"]
+    heads = ["classes", "false pairs", "most in one", "more false beside copies"]
     print("", *heads, *COLUMNS, "master", sep=" | ")
-    for title in wanted or ROWS:
-        climate, sizes, seeds = ROWS[title]
-        with tempfile.TemporaryDirectory() as folder:
-            is_own = title.startswith("longer")
-            course = [longer.make_course(Path(folder, "course"))] if is_own else BUNDLED.select()
-            schools = [School(assignment, climate) for assignment in course]
-            print(title, *measure(schools, sizes, range(300, 300 + seeds)), sep=" | ", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        own = longer.make_course(Path(folder, "course"))
+        for row in wanted or ["written", *ROWS]:
+            rows = written_rows(own, Path(folder)) if row == "written" else generated_rows(row, own)
+            for title, figures in rows:
+                print(title, *figures, sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
 import dataclasses
+import math
 import random
 
 import pytest
 
 from grader.course.folder import BUNDLED
 from grader.records.results import OwnCell
-from grader.similarity.chance import looks_random
-from grader.similarity.code import structure_runs
+from grader.similarity.chance import bits_by_chance, bits_needed, looks_random
+from grader.similarity.code import step_runs, structure_runs
 from grader.similarity.plain_copies import PlainCopies, signs_of_master
 from grader.similarity.prose import hashes
 from grader.similarity.reasons import reasons
@@ -62,6 +63,23 @@ def test_names_comments_layout_and_padding_leave_the_structure():
         hashes(structure_runs(code, {"np"})) for code in (plain, hidden, plain.replace("+", "-"))
     )
     assert first == second != other
+
+
+def test_steps_survive_names_comments_and_layout_but_not_another_order():
+    plain = "def f(X, g):\n    dots = X @ X.T\n    return np.exp(g * dots)"
+    hidden = 'def f(A,b):\n  """Mine."""\n  t=A@A.T # dots\n\n  return (np.exp(b*t))'
+    joined = "def f(X, g):\n    return np.exp(g * (X @ X.T))"
+    codes = plain, hidden, joined, plain.replace("g * dots", "dots * g")
+    first, second, *others = (hashes(step_runs(code, {"np"})) for code in codes)
+    assert first == second and first not in others
+
+
+def test_a_class_whose_ordinary_pairs_are_close_needs_more_evidence():
+    def ordinary(bits_a_halving):
+        return [bits_a_halving * math.log2(1000 / rank) for rank in range(1, 1000)]
+
+    assert bits_by_chance(300, ordinary(1)) < bits_needed(300) < bits_by_chance(300, ordinary(2.5))
+    assert bits_by_chance(300, [*ordinary(1), *[90] * 100]) == bits_by_chance(300, ordinary(1))
 
 
 @pytest.mark.parametrize("code", ["def f(x:\n  x +", "x" + "+x" * 5000, "\0", "%time f(x)\nf(y)"])
