@@ -45,13 +45,14 @@ def step_runs(code: str, known: Container[str]) -> list[Run]:
         return []
     own = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     own |= {n.arg for n in nodes if isinstance(n, ast.arg)}
-    labels, lines = [], set[int]()
+    labels, lines, numbers = [], set[int](), dict[str, str]()
     for node in nodes:
         match node:
             case ast.Expr(ast.Constant()) | ast.Constant(str()) | ast.FunctionDef():
                 continue
-            case ast.Name(name) if name in known and name not in own:
-                labels.append(name)
+            case ast.Name(name):
+                is_given = name in known and name not in own
+                labels.append(name if is_given else numbers.setdefault(name, str(len(numbers))))
             case ast.Attribute(attr=label) | ast.Constant(label):
                 labels.append(repr(label))
             case _:
