@@ -72,7 +72,8 @@ class Inquiry:
         else:
             gives_none = all(o.ending == "returned" and o.value is None for o in self._outcomes)
             no_return = signs.no_return(code) if gives_none else None
-            remarks = self._on_findings(no_return, signs.unused_arguments(code, facts), error)
+            unread = signs.unused_arguments(code, facts) or signs.fixed_columns(code, facts)
+            remarks = self._on_findings(no_return, unread, error)
         return with_remarks(verdict, self._pieces, remarks)
 
     def _order_of_trials(self) -> list[int]:

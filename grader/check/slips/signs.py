@@ -2,7 +2,7 @@
 
 import ast
 
-from grader.check.slips.code import Code, names_read, parameters
+from grader.check.slips.code import Code, called_name, names_read, parameters
 from grader.check.slips.errors import Finding
 from grader.check.slips.facts import Facts
 from grader.check.text import listed
@@ -35,6 +35,42 @@ def unused_arguments(code: Code, facts: Facts) -> Finding | None:
     return Finding(
         "notebook_variable", f"this reads the notebook's {names}, and {words}.", (*outside,)
     )
+
+
+def fixed_columns(code: Code, facts: Facts) -> Finding | None:
+    """An array is read only at columns 0, 1 and so on, written out, and here it has more."""
+    for uses in _reads_of_entries(code).values():
+        picks = [pick for use in uses if (pick := _written_column(code, facts, use))]
+        columns = sorted({column for _, column, _ in picks})
+        width = min((width for _, _, width in picks), default=0)
+        are_the_first_few = 1 < len(columns) < width and columns[-1] == len(columns) - 1
+        if are_the_first_few and len(picks) == len(uses):
+            which = listed([str(column) for column in columns])
+            words = f"`{uses[0].id}` is read only in columns {which}, but has {width} columns here."
+            return Finding("fixed_columns", words, tuple(node for node, _, _ in picks))
+    return None
+
+
+def _reads_of_entries(code: Code) -> dict[str, list[ast.Name]]:
+    """By variable: where it is read, other than for its size."""
+    found: dict[str, list[ast.Name]] = {}
+    for node in code.nodes:
+        if isinstance(node, ast.Name) and type(node.ctx) is ast.Load:
+            parent = code.parents[node]
+            if called_name(parent) != "len" and getattr(parent, "attr", "") != "shape":
+                found.setdefault(node.id, []).append(node)
+    return found
+
+
+def _written_column(code: Code, facts: Facts, node: ast.expr) -> tuple[ast.expr, int, int] | None:
+    """For the `X` of `X[i, 1]` or `X[i][1]`: that entry, its column, and how many there are."""
+    while isinstance(pick := code.parents[node], ast.Subscript) and pick.value is node:
+        array, indices = facts.of(node), getattr(pick.slice, "elts", [pick.slice])
+        match indices[-1]:
+            case ast.Constant(int(column)) if len(indices) == array.axes:
+                return pick, column, array.shape[-1]
+        node = pick
+    return None
 
 
 def no_return(code: Code) -> Finding | None:

@@ -117,6 +117,39 @@ def test_without_a_slip_the_error_is_put_in_words(short_search, cause, words, so
     assert title(cause)
 
 
+def in_loops(start, entry):
+    loops = "for i in range(len(X)):", "  for j in range(len(Z)):"
+    return bumps(f"K = {start}", *loops, f"    K[i][j] = np.exp(-gamma * ({entry}))", "return K")
+
+
+def test_rows_that_are_all_one_list():
+    verdict = verdict_on(in_loops("[[0] * len(Z)] * len(X)", "((X[i] - Z[j]) ** 2).sum()"))
+    assert (verdict.diagnosis, verdict.line) == ("slip_shared", 2)
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ("(X[i, 0] - Z[j, 0]) ** 2 + (X[i][1] - Z[j][1]) ** 2", "fixed_columns"),
+        ("X[i, 0] * Z[j, 0] + X[i, 1] * Z[j, 1] + X[i] @ Z[j]", ""),
+    ],
+)
+def test_columns_are_built_in_only_if_no_others_are_read(short_search, entry, cause):
+    assert verdict_on(in_loops("np.zeros((len(X), len(Z)))", entry)).diagnosis == cause
+
+
+@pytest.mark.parametrize(
+    ("untrue", "source"),
+    [
+        ("power", bumps("eps = 1e-5", f"return np.exp(-(gamma + eps) * {DISTANCES})")),
+        ("built_in", answer("mean(xs)", "n = len(xs)", "return sum(xs) * (1 / (n * n))")),
+    ],
+)
+def test_an_edit_that_only_hides_the_slip_is_not_named(untrue, source):
+    verdict = verdict_on(source)
+    assert verdict.one_slip and verdict.diagnosis != f"slip_{untrue}"
+
+
 def test_where_nothing_is_proved_nothing_is_said(short_search):
     verdict = verdict_on(answer("mean(xs)", "return sorted(xs)[len(xs) // 2] * 1.37 + xs[0]"))
     assert (verdict.hint, verdict.diagnosis, verdict.line, marked(verdict)) == ("", "", None, [])

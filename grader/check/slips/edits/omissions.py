@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.check.slips.code import Edit, called_name
+from grader.check.slips.code import Edit, called_name, names_read
 from grader.check.slips.edits.site import Site
 
 _PRODUCTS = (ast.Mult, ast.Div, ast.MatMult, ast.USub)
@@ -149,7 +149,7 @@ def _arithmetic(site: Site) -> Iterator[Edit]:
     in_range = any(called_name(ancestor) == "range" for ancestor in site.code.ancestors(site.node))
     if is_count or in_range or called_name(parent) == "len":
         return
-    if not is_constant:
+    if not site.is_constant:  # Squaring a tiny guard only hides it.
         sympy = site.facts.modules.get("sympy") if sort == "symbol" else None
         yield site.wrap("power", 3, f"a power is missing from {it}.", "{} ** 2")
         root = f"{sympy}.sqrt({{}})" if sympy else "{} ** 0.5"
@@ -192,8 +192,10 @@ def _factors(site: Site, names: list[str]) -> Iterator[Edit]:
             yield site.wrap(
                 "factor", 4.9 if site.fact.sort == "symbol" else 7, words, f"{root} * {{}}"
             )
+    present = names_read(site.node)
     for name in names:
-        rank = 2 if name in site.unused else 5.1
+        # A factor that is there already would more likely be cancelled than be needed twice.
+        rank = 2 if name in site.unused else 6.4 if name in present else 5.1
         yield site.wrap("factor", rank, words + site.never_used(name), f"{{}} * {name}")
         yield site.wrap("factor", rank + 0.7, words + site.never_used(name), f"{{}} / {name}")
     counters = [name for name in names if site.names[name].sort == "whole"]

@@ -46,6 +46,7 @@ _COMPARISONS = {
     "in": ["not in", "=="],
     "not in": ["in", "!="],
 }
+_SHAREABLE = (["list"], ["array"], ["set"])
 CARET = "`^` is not a power in Python, which writes a power with two stars."
 _EXPLAINED = {
     ("^", "**"): CARET,
@@ -91,6 +92,11 @@ def _arithmetic(site: Site, symbol: str) -> Iterator[Edit]:
         rank = 0 if symbol == "^" else 1.5 + index
         edit = site.splice(kind, rank, words, span, other, mark)
         yield replace(edit, splices=edit.splices + brackets) if brackets else edit
+    for rows, count in ((left, right), (right, left)) if symbol == "*" else ():
+        if isinstance(rows, ast.List) and [site.facts.of(r).sort for r in rows.elts] in _SHAREABLE:
+            words = "`*` repeats one and the same object, so a change to one shows in all of them."
+            comprehension = f"[{site.code.source(rows.elts[0])} for _ in range({{}})]"
+            yield site.rewrite("shared", 0.8, words, comprehension, count)
     numpy = site.facts.modules.get("numpy")
     if numpy and symbol in "*@+-" and all(fact.axes == 1 for fact in facts):
         outer = {"+": "add", "-": "subtract"}.get(symbol, "multiply")

@@ -80,6 +80,19 @@ class Site:
         return self.code.quote(self.node)
 
     @functools.cached_property
+    def is_constant(self) -> bool:
+        """Written out, or a name that is only ever set to something written out."""
+        name = getattr(self.node, "id", None)
+        settings = [self.code.parents[n] for n, _ in self.context.stores if n.id == name]
+        match self.node, settings:
+            case (ast.Constant(), _):
+                return True
+            case (ast.Name(), [ast.Assign(value=ast.Constant())]):
+                function = self.code.function_of(self.node)
+                return not (function and name in (p.arg for p in parameters(function)))
+        return False
+
+    @functools.cached_property
     def names(self) -> dict[str, Fact]:
         """The arguments and variables that have a value here."""
         around = list(self.code.ancestors(self.node))

@@ -140,7 +140,9 @@ def _numbers(site: Site, value: float) -> Iterator[Edit]:
             for size in sizes if isinstance(value, int) and value > 1 else ():
                 built_in = f"{site.it} is built in, where a size has to follow from the arguments."
                 yield site.rewrite("built_in", 3.8, built_in, size)
-    if kind != "axis":
+    # The 1 of a reciprocal stands for no value: a name there would be a missing factor.
+    is_reciprocal = value == 1 and type(getattr(holder, "op", None)) is ast.Div
+    if kind != "axis" and not (is_reciprocal and getattr(holder, "left", None) is site.node):
         yield from _built_in(site, ("whole", "number", "symbol"))
 
 
