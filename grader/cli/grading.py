@@ -87,11 +87,13 @@ def forget(folder: Path, student: str, name: str | None) -> None:
     from grader.desk.sheet.reading import read_back
     from grader.records import upkeep
     from grader.records.store import Store
+    from grader.reports.similar import remove_similarity
 
     store = Store.existing(folder)
     assignment = resolve(name, store.run().outline) if name else ""
     with store.locked():
         said = [*read_back(store), *upkeep.forget(store, student, assignment)]
+        said += remove_similarity(folder)
         refresh(store)
     click.echo(printable("\n".join(said)))
 

@@ -44,6 +44,15 @@ def write_similarity(folder: Path, findings: Comparison) -> None:
         file.writelines(map(clean, parts))
 
 
+def remove_similarity(folder: Path) -> list[str]:
+    """For when a student is forgotten, since these files hold work and names. Says what it did."""
+    if not (found := [name for name in (PAGE, TABLE) if (folder / name).exists()]):
+        return []
+    for name in found:
+        (folder / name).unlink()
+    return [f"Removed {' and '.join(found)}. `ksvm similar` writes them anew."]
+
+
 def headline(findings: Comparison) -> str:
     groups, size = len(findings.groups), findings.submissions
     found = {0: "Nothing stands out", 1: "1 group to look at"}

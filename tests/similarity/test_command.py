@@ -110,3 +110,5 @@ def test_from_notebooks_to_the_list(tmp_path, ksvm, school, papers):
     assert found.keys() == {("ann", "bea"), ("max", "the master")}
     assert "random id" in found["ann", "bea"] and "markers" in found["max", "the master"]
     assert before == {path: path.read_bytes() for path in before}
+    assert "Removed similarity.html and similarity.csv" in ksvm("forget", out, "bea").stdout
+    assert not list(out.glob("similarity.*"))
