@@ -89,7 +89,7 @@ class Site:
                 return True
             case (ast.Name(), [ast.Assign(value=ast.Constant())]):
                 function = self.code.function_of(self.node)
-                return not (function and name in (p.arg for p in parameters(function)))
+                return not (function and name in {p.arg for p in parameters(function)})
         return False
 
     @functools.cached_property
