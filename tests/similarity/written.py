@@ -18,10 +18,10 @@ from tests.similarity.classes import Paper, added_cell
 FOLDER = Path(__file__).with_suffix("")
 
 
-def papers(assignment, folder=FOLDER):
+def papers(assignment):
     rng, found = random.Random(0), []
     scratch = "scratch " + ("longer" if "longer" in assignment.name else assignment.name[:2])
-    for path in sorted(folder.glob("*.txt")):
+    for path in sorted(FOLDER.glob("*.txt")):
         for number, text in enumerate(path.read_text("utf-8").split("@@@ student\n")[1:]):
             paper = Paper(f"{path.stem}-{number}", {})
             for head, body in re.findall(r"^@@ ([^\n]+)\n(.*?)(?=^@@ |\Z)", text, re.M | re.S):

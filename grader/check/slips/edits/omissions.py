@@ -149,7 +149,7 @@ def _arithmetic(site: Site) -> Iterator[Edit]:
     in_range = any(called_name(ancestor) == "range" for ancestor in site.code.ancestors(site.node))
     if is_count or in_range or called_name(parent) == "len":
         return
-    if not site.is_constant:  # Squaring a tiny guard only hides it.
+    if not site.has_fixed_value:  # Squaring a tiny guard only hides it.
         sympy = site.facts.modules.get("sympy") if sort == "symbol" else None
         yield site.wrap("power", 3, f"a power is missing from {it}.", "{} ** 2")
         root = f"{sympy}.sqrt({{}})" if sympy else "{} ** 0.5"

@@ -80,14 +80,13 @@ class Site:
         return self.code.quote(self.node)
 
     @functools.cached_property
-    def is_constant(self) -> bool:
-        """Written out, or a name that is only ever set to something written out."""
-        name = getattr(self.node, "id", None)
-        settings = [self.code.parents[n] for n, _ in self.context.stores if n.id == name]
-        match self.node, settings:
-            case (ast.Constant(), _):
-                return True
-            case (ast.Name(), [ast.Assign(value=ast.Constant())]):
+    def has_fixed_value(self) -> bool:
+        """A constant, or a name that is set only once, to a constant."""
+        if not isinstance(self.node, ast.Name):
+            return isinstance(self.node, ast.Constant)
+        name = self.node.id
+        match [self.code.parents[n] for n, _ in self.context.stores if n.id == name]:
+            case [ast.Assign(value=ast.Constant())]:
                 function = self.code.function_of(self.node)
                 return not (function and name in {p.arg for p in parameters(function)})
         return False
