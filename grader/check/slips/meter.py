@@ -6,11 +6,14 @@ searched equally far on every machine.
 
 import ast
 import contextlib
+import math
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from types import CodeType, FrameType
 from typing import Any
+
+import numpy as np
 
 FILENAME = "<edited answer>"
 POWER = "__power__"
@@ -23,7 +26,8 @@ _LIBRARY_CALL = {
     "scipy": 30,
     "numpy": 12,
 }
-_MOST_BITS = _MOST_ITEMS = 200_000
+_MOST_BULK = 200_000
+_MOST_AXES = 8  # Broadcasting gone wrong adds one on each pass, and NumPy is slow over many.
 _MOST_SOLVER_STEPS = 100_000
 _LINES_BETWEEN_LOOKS = 13  # Prime, so that the looks do not keep falling on one line of a loop.
 _OPEN_ENDED_POWER = re.compile(r"\*\*(?! -?[\d.]{1,3}(?![\d.]| \*\*))")
@@ -38,6 +42,8 @@ class Meter:
         self._scopes, self._forbidden = set(map(id, scopes)), forbidden
         self._most_lines = most_lines
         self.lines = self._fees = 0
+        self._next_look = self._gap = _LINES_BETWEEN_LOOKS
+        self._largest = 0.0
 
     @property
     def spent(self) -> int:
@@ -69,10 +75,23 @@ class Meter:
         self.lines += 1
         if self.lines > self._most_lines:
             raise Exhausted
-        # A value that doubles on each pass would fill the memory long before the count ran out.
-        if not self.lines % _LINES_BETWEEN_LOOKS and any(map(_is_huge, frame.f_locals.values())):
-            raise Exhausted
+        if self.lines >= self._next_look:
+            self._look_at_sizes(frame)
         return self.on_line
+
+    def _look_at_sizes(self, frame: FrameType) -> None:
+        """A value that doubles on each pass would fill the memory long before the count ran out.
+
+        Looking is slow, so it is done on every line only just after something has doubled.
+        """
+        largest = max(map(_bulk, frame.f_locals.values()), default=0)
+        if largest > _MOST_BULK:
+            raise Exhausted
+        if largest >= 2 * self._largest:
+            self._largest, self._gap = max(largest, 1), 1
+        else:
+            self._gap = min(self._gap + 1, _LINES_BETWEEN_LOOKS)
+        self._next_look = self.lines + self._gap
 
 
 @contextlib.contextmanager
@@ -105,7 +124,7 @@ def compiled(text: str) -> CodeType:
 
 def power(base: Any, exponent: Any) -> Any:
     whole = isinstance(base, int) and isinstance(exponent, int)
-    if whole and (base.bit_length() - 1) * exponent > _MOST_BITS:
+    if whole and (base.bit_length() - 1) * exponent > _MOST_BULK:
         raise Exhausted
     return base**exponent
 
@@ -119,9 +138,12 @@ class _GuardPowers(ast.NodeTransformer):
         return ast.copy_location(ast.Call(name, [node.left, node.right], []), node)
 
 
-def _is_huge(value: object) -> bool:
+def _bulk(value: Any) -> float:
+    """Bits of a whole number, items of a sequence, or tens of an array's entries."""
     if type(value) is int:
-        return value.bit_length() > _MOST_BITS
+        return value.bit_length()
     if isinstance(value, str | list | tuple):
-        return len(value) > _MOST_ITEMS
-    return type(value).__name__ == "ndarray" and getattr(value, "size", 0) > 10 * _MOST_ITEMS
+        return len(value)
+    if type(value) is np.ndarray:
+        return value.size / 10 if value.ndim <= _MOST_AXES else math.inf
+    return 0
