@@ -14,17 +14,21 @@ mark("{name}")
 ### END HIDDEN TESTS"""
 
 _FIND_THE_KIT = """import sys
-from contextlib import nullcontext, suppress
-from importlib.util import find_spec
+from contextlib import suppress
 from pathlib import Path
 from zipfile import ZipFile
 
 # Find the kit, even after %cd: unzipped nearby, or as the zip that you upload on Colab.
-for _dir in map(Path, [] if find_spec("grader") else [Path.cwd(), *globals().get("_dh", [])]):
-    for _kit in [*_dir.glob("*.zip"), *_dir.glob("*/")]:
-        with suppress(Exception), nullcontext() if _kit.is_dir() else ZipFile(_kit) as _zip:
-            if not _zip or ("grader/" in str(_zip.namelist()) and not _zip.testzip()):
-                sys.path += [str(_kit), str(_kit / _kit.stem)]  # Never a damaged zip.
+_checker = "grader/check/api.py"
+for _dir in map(Path, [] if "grader" in sys.modules else [Path.cwd(), *globals().get("_dh", [])]):
+    _found = [file for up in ("", "*/", "*/*/") for file in _dir.glob(up + _checker)]
+    for _path in _dir.glob("*.zip"):
+        with suppress(Exception), ZipFile(_path) as _zip:  # Never a damaged zip.
+            _inside = [_path / name for name in _zip.namelist() if name.endswith(_checker)]
+            _found += _inside if _inside and not _zip.testzip() else []
+    sys.path += [str(file.parents[2]) for file in _found]
+
+# If this import fails, put the kit's zip in this notebook's folder, and run the cell again.
 """
 _IMPORT = "from grader.check import check, ready, summary"
 _OWN_NAME = re.compile(

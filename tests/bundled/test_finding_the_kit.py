@@ -54,6 +54,19 @@ def zipped_again_and_unzipped(kit, folder):
     archive.unlink()
 
 
+def zipped_again_and_renamed(kit, folder):
+    zipped_again_on_a_mac(kit, folder).rename(folder / "download (1).zip")
+
+
+def nested_under_another_name(kit, folder):
+    shutil.unpack_archive(kit, folder / "week 2" / "kernelsvm-kit")
+
+
+def beside_an_earlier_kit_that_is_unzipped(kit, folder):
+    release(BUNDLED.select(["01"]), folder, Config())
+    as_released(kit, folder)
+
+
 def beside_other_zips(kit, folder):
     (folder / "a half-uploaded.zip").write_bytes(kit.read_bytes()[:5000])
     whole = kit.read_bytes()
@@ -67,10 +80,10 @@ def beside_other_zips(kit, folder):
 
 
 def test_the_search_adds_nothing_to_the_path_of_a_process_that_has_the_grader(
-    tmp_path, monkeypatch
+    kit, tmp_path, monkeypatch
 ):
     """The grader runs a master's cells, and may do so beside a zip of students' files."""
-    zipfile.ZipFile(tmp_path / "submissions.zip", "w").close()
+    shutil.copy(kit, tmp_path / "submissions.zip")
     monkeypatch.chdir(tmp_path)
     before = list(sys.path)
     exec(SETUP.partition("from grader")[0], {})
@@ -84,6 +97,9 @@ def test_the_search_adds_nothing_to_the_path_of_a_process_that_has_the_grader(
         (zipped_again_on_a_mac, ["%cd ../drive", SETUP, CHECK]),
         (unzipped_into_a_subfolder, [SETUP, "%cd ../drive", SETUP, CHECK]),
         (zipped_again_and_unzipped, [SETUP, "import os\nos.chdir('../drive')", CHECK]),
+        (zipped_again_and_renamed, [SETUP, CHECK]),
+        (nested_under_another_name, [SETUP, CHECK]),
+        (beside_an_earlier_kit_that_is_unzipped, [SETUP, CHECK]),
         (unzipped_here, [SETUP, "%cd ../drive", CHECK]),
         (beside_other_zips, [SETUP, CHECK]),
     ],
