@@ -44,7 +44,7 @@ def describe(ax: Any, points: np.ndarray) -> tuple[list[dict[str, Any]], list[np
             notes.closed_shapes_are_marks = not isinstance(artist, ContourSet)
             artist.draw(notes)
     notes.hide(np.array([not ax.bbox.padded(1).contains(*point) for point in notes.points]))
-    to_data = ax.transData.inverted().transform
+    to_data = ax.transData.inverted().frozen().transform
     return notes.marks, [to_data(line) for line in [*notes.lines, *notes.dotted_lines()]]
 
 
