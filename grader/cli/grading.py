@@ -1,8 +1,10 @@
 """The commands `grade`, `demo`, `check` and `forget`."""
 
 import contextlib
+import math
 import os
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,10 +23,18 @@ if TYPE_CHECKING:
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _MOST_LISTED = 12
+_SECONDS_BETWEEN_DRAWS = 0.05
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _keep_to_one_thread() -> None:
+    """Keep numpy from starting threads when it is imported, so that this process can fork."""
+    from grader.sandbox.launcher import ONE_THREAD
+
+    os.environ.update(ONE_THREAD)
 
 
 @click.command()
@@ -65,6 +75,7 @@ def grade(
     require_confinement: bool | None,
 ) -> None:
     """Grade a notebook, a folder or a zip."""
+    _keep_to_one_thread()
     from grader.course.finding import find_course
     from grader.grading.batch import Options
     from grader.grading.confinement import Unconfined, keep_consent, required_for
@@ -128,6 +139,7 @@ def forget(folder: Path, student: str, name: str | None) -> None:
 @click.option("--assignment", "names", multiple=True, metavar="NAME", help="May be repeated.")
 def demo(out: Path, students: int, names: tuple[str, ...]) -> None:
     """Make a synthetic class and grade it."""
+    _keep_to_one_thread()
     from grader.authoring.demo import make_class, usual_assignments
     from grader.course.finding import open_course
     from grader.grading.batch import Options
@@ -198,9 +210,25 @@ def _progress_bar() -> Iterator["Progress"]:
     from rich.console import Console
 
     columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Grading", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    # It has no thread and leaves the streams alone, as the grading processes are forked meanwhile.
+    with progress.Progress(
+        *columns,
+        console=Console(stderr=True),
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as bar:
+        task, drawn = bar.add_task("Grading", total=None), -math.inf
+
+        def show(done: int, total: int) -> None:
+            nonlocal drawn
+            bar.update(task, completed=done, total=total)
+            if time.monotonic() - drawn > _SECONDS_BETWEEN_DRAWS:
+                bar.refresh()
+                drawn = time.monotonic()
+
+        yield show
 
 
 def _describe_run(report: "Report") -> list[str]:

@@ -51,10 +51,13 @@ class Job:
 
     def key_under(self, course_digest: str) -> str:
         """Digest the submission and the settings, together with a digest of the course."""
+        return hashlib.sha256(f"{course_digest} {self._own_digest}".encode()).hexdigest()
+
+    @functools.cached_property
+    def _own_digest(self) -> str:
         config, work = self.config, (self.submission.notebook, self.submission.unread)
         settings = (str(config.seed), config.limits, config.show_hidden_tests)
-        depends_on = (course_digest, settings, work)
-        return hashlib.sha256(ascii(depends_on).encode()).hexdigest()
+        return hashlib.sha256(ascii((settings, work)).encode()).hexdigest()
 
 
 def ungraded(submission: Submission, problem: str) -> Result:
@@ -67,7 +70,7 @@ def run_job(job: Job) -> Result:
     if name not in job.course.names or fingerprint(job.course.assignment(name)) != job.fingerprint:
         raise UserError(f"A worker's copy of {name} differs from the one that this run began with.")
     with _ONE_AT_A_TIME:
-        launcher = _launcher((*job.course.secrets, *job.secrets))
+        launcher = launcher_for((*job.course.secrets, *job.secrets))
         try:
             if job.required != "nothing":
                 require(job.required, launcher.protections_off)
@@ -200,7 +203,8 @@ def _storable(value: Any) -> Any:
 
 
 @functools.lru_cache(maxsize=1)
-def _launcher(secrets: tuple[Path, ...]) -> Launcher:
+def launcher_for(secrets: tuple[Path, ...]) -> Launcher:
+    """Return this process's launcher, whose warm processes serve all of its jobs."""
     launcher = Launcher(secrets)
     atexit.register(launcher.close)
     launcher.warm_up()

@@ -12,7 +12,9 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 
-from grader.grading.job import Job, run_job, ungraded
+import psutil
+
+from grader.grading.job import Job, launcher_for, run_job, ungraded
 from grader.records.results import Result
 from grader.sandbox.launcher import ONE_THREAD, PASSABLE
 
@@ -39,7 +41,7 @@ def _until_broken(jobs: Iterator[Job], workers: int, lost: list[Job]) -> Iterato
     """Run jobs until a process of the pool dies, and put the unfinished ones in `lost`."""
     scratch = tempfile.mkdtemp(prefix="ksvm-")
     os.chmod(scratch, PASSABLE)
-    context = multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("fork" if _can_fork() else "spawn")
     if sys.platform == "win32":
         workers = min(workers, _MOST_WORKERS_ON_WINDOWS)
     pool = ProcessPoolExecutor(workers, context, _prepare_worker, (scratch,))
@@ -73,8 +75,18 @@ def _until_broken(jobs: Iterator[Job], workers: int, lost: list[Job]) -> Iterato
         shutil.rmtree(scratch, ignore_errors=True)
 
 
+def _can_fork() -> bool:
+    """Say whether it is safe to start the processes as forks, which need import nothing again.
+
+    Another thread might hold a lock at that moment, so the caller should have started none.
+    """
+    return sys.platform == "linux" and psutil.Process().num_threads() == 1
+
+
 def _prepare_worker(scratch: str) -> None:
     tempfile.tempdir = scratch
+    launcher_for.cache_clear()  # A fork must not share its parent's workers.
+    gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
     signal.signal(signal.SIGINT, signal.SIG_IGN)
