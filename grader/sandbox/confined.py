@@ -181,7 +181,7 @@ class ConfinedRunner:
         process = self._process
         if not process or process.is_paused:
             return
-        if process.memory_held > _SHARE_OF_MEMORY_WHILE_PAUSED * (self._limits.memory_mb << 20):
+        if process.holds_more_than(_SHARE_OF_MEMORY_WHILE_PAUSED * (self._limits.memory_mb << 20)):
             self._discard_worker()
         else:
             process.pause()

@@ -9,13 +9,28 @@ INSIDE = "KSVM_INSIDE_SANDBOX"
 """An environment variable that is set in a worker, where the notebook's checks do nothing."""
 
 # A fixed list: a name that a student chose is never imported outside the sandbox.
-_MEDIUM = {"scipy", "scipy.linalg", "scipy.spatial", "scipy.special"}
-_HEAVY = {"scipy.optimize", "scipy.stats", "sympy", "pandas", "matplotlib", "matplotlib.pyplot"}
-_HEAVY |= {"grader.check.figures", "sklearn"}
+_MEDIUM = {"scipy", "scipy.linalg", "scipy.sparse", "scipy.spatial", "scipy.special"}
+_HEAVY = {"grader.check.figures", "matplotlib", "matplotlib.pyplot", "pandas", "sklearn", "sympy"}
+_HEAVY |= {
+    f"scipy.{part}"
+    for part in ("cluster", "fft", "integrate", "interpolate", "ndimage", "optimize", "signal")
+    + ("stats",)
+}
 _HEAVY |= {
     f"sklearn.{part}"
-    for part in ("calibration", "datasets", "decomposition", "inspection", "kernel_approximation")
-    + ("linear_model", "metrics", "model_selection", "pipeline", "preprocessing", "svm")
+    for part in ("calibration", "cluster", "compose", "datasets", "decomposition", "dummy")
+    + ("discriminant_analysis", "ensemble", "feature_extraction", "feature_selection")
+    + ("gaussian_process", "impute", "inspection", "kernel_approximation", "kernel_ridge")
+    + ("linear_model", "manifold", "metrics", "mixture", "model_selection", "naive_bayes")
+    + ("neighbors", "neural_network", "pipeline", "preprocessing", "svm", "tree")
+}
+# What is loaded ahead for a package, besides what the code names.
+_ALSO = {
+    # Or `matplotlib.pyplot` would work only after a classmate's import.
+    "matplotlib": ["matplotlib.pyplot"],
+    # These are never loaded ahead, but most of the time of importing them goes on others.
+    "seaborn": ["matplotlib.pyplot", "pandas", "scipy.cluster", "scipy.stats"],
+    "statsmodels": ["pandas", "scipy.signal", "scipy.stats"],
 }
 PARALLEL = {"multiprocessing", "concurrent"}
 # Colab or Anaconda has these, so an answer that uses one may well have run for its author.
@@ -33,8 +48,7 @@ def preloadable(imported: Iterable[str]) -> list[str]:
     """List the modules among `imported`, and their packages, that are safe to load ahead."""
     paths = [name.split(".")[:4] for name in imported]
     packages = {".".join(path[:length]) for path in paths for length in (1, 2, 3, 4)}
-    if "matplotlib" in packages:  # Or `matplotlib.pyplot` works only after a classmate's import.
-        packages.add("matplotlib.pyplot")
+    packages |= {module for package in packages for module in _ALSO.get(package, ())}
     return sorted(packages & (_MEDIUM | _HEAVY | PARALLEL))
 
 

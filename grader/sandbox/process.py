@@ -78,10 +78,9 @@ class Process:
     def seconds_used(self) -> float:
         return self._watch.charged
 
-    @property
-    def memory_held(self) -> int:
-        """In bytes, with all that the worker started."""
-        return usage.memory_held(self._watch.members())
+    def holds_more_than(self, size: float) -> bool:
+        """Say whether the worker, with all that it started, holds over `size` bytes of memory."""
+        return usage.hold_more_than(self._watch.members(), size)
 
     def pause(self) -> None:
         """Suspend the worker until the next `send`. Not for Windows."""
@@ -118,16 +117,18 @@ class Process:
         `seconds` replaces the usual time limit for this reply.
         """
         self._watch.restart_clock(seconds)
-        searched = 0
+        searched, is_news = 0, False
         while (end := self._received.find(b"\n", searched)) < 0:
             searched = len(self._received)
             if searched > self._limits.output_mb << 20:
                 raise Stopped(f"It returned more than {self._limits.output_mb} MB.")
             self._read_more()
             self._watch.inspect_if_due(_POLL_SECONDS)
+            is_news = True
         reply = parse_reply(bytes(self._received[:end]))
         del self._received[: end + 1]
-        if self._watch.given_files <= _FILES_QUICK_TO_SCAN:  # Or the regular inspections do it.
+        # One scan covers all the replies that came together. Many files wait for an inspection.
+        if is_news and self._watch.given_files <= _FILES_QUICK_TO_SCAN:
             self._watch.inspect_files()
         if reply.get("forked"):
             self.has_children = True

@@ -5,7 +5,7 @@ import glob
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -14,7 +14,19 @@ if TYPE_CHECKING:
 Inode = int
 
 
-def memory_held(processes: Iterable["psutil.Process"]) -> int:
+def hold_more_than(processes: Sequence["psutil.Process"], size: float) -> bool:
+    """Say whether the processes hold over `size` bytes. A page that they share counts once."""
+    import psutil
+
+    resident = 0
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            resident += process.memory_info().rss
+    # Shares of a page move when a fork ends, so it takes two measurements to be sure.
+    return resident > size and all(_memory_held(processes) > size for _ in range(2))
+
+
+def _memory_held(processes: Iterable["psutil.Process"]) -> int:
     """Measure memory in bytes, slowly. A page that forks share counts once, where known."""
     import psutil
 

@@ -103,19 +103,16 @@ class Watch:
         """Measure the worker now, and raise `Stopped` if it is past a limit."""
         import psutil
 
-        cpu, resident, living, is_busy = 0.0, 0, [], False
+        cpu, living, is_busy = 0.0, [], False
         for process in self.members():
             with contextlib.suppress(psutil.Error), process.oneshot():
                 cpu += sum(process.cpu_times()[:4])
                 if (state := process.status()) != psutil.STATUS_ZOMBIE:
                     is_busy = is_busy or state in _BUSY or usage.has_a_busy_thread(process.pid)
                     living.append(process)
-                    resident += process.memory_info().rss
         if len(living) > self._limits.processes:
             raise Stopped(f"It started more than {self._limits.processes} processes.")
-        # Shares of a page move when a fork ends, so it takes two measurements to be sure.
-        most = self._limits.memory_mb << 20
-        if resident > most and all(usage.memory_held(living) > most for _ in range(2)):
+        if usage.hold_more_than(living, self._limits.memory_mb << 20):
             raise Stopped(f"It ran out of memory: the limit is {self._limits.memory_mb} MB.")
         self.inspect_files(self._unlinked_bytes([process.pid for process in living]))
         self._charge(cpu, is_busy)

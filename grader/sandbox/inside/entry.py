@@ -29,7 +29,7 @@ def warm(settings: dict[str, Any]) -> None:
                 os.waitpid(request["release"], 0)
                 continue
             preload(request["modules"])
-            rehearse()
+            rehearse(request["modules"])
             gc.freeze()  # Or each worker's collector would copy every page of this process.
             with socket.socket(fileno=received[1][0]) as channel:
                 if not (pid := os.fork()):

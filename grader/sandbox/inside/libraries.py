@@ -30,10 +30,11 @@ def preload(modules: Sequence[str]) -> None:
         remember()
 
 
-def rehearse() -> None:
-    """Use each loaded library once, so that forks inherit what it sets up on first use."""
-    for module in _REHEARSALS.keys() & sys.modules.keys():
-        _REHEARSALS.pop(module)()
+def rehearse(modules: Sequence[str]) -> None:
+    """Use each of these libraries once, so that forks inherit what it sets up on first use."""
+    loaded = {"numpy", *modules} & sys.modules.keys()
+    for libraries in list(filter(loaded.issuperset, _REHEARSALS)):
+        _REHEARSALS.pop(libraries)()
 
 
 def _rehearse_a_call() -> None:
@@ -42,6 +43,17 @@ def _rehearse_a_call() -> None:
     request = Request("answer", Probe(), [arguments], forbidden="-")
     for _ in range(10):
         json.dumps(calls.call(namespace, request, arguments))
+    np.median(np.unique([1.0, 2.0]))  # Each imports numpy.ma.
+
+
+def _rehearse_pandas() -> None:
+    import pandas as pd
+
+    table = pd.read_csv(io.StringIO("town,area\nAyr,1.5\nEly,\nAyr,2"))
+    table = table.drop_duplicates().dropna().assign(town=table["town"].str.lower())
+    table.groupby("town")["area"].mean()
+    repr(pd.get_dummies(table).describe())
+    plain.decode(plain.encode(table, keep_containers=True))
 
 
 def _rehearse_sympy() -> None:
@@ -75,11 +87,21 @@ def _rehearse_sklearn() -> None:
     SVC().fit(X, y).decision_function(X)
 
 
-_REHEARSALS: dict[str, Callable[[], object]] = {
-    "numpy": _rehearse_a_call,
-    "sympy": _rehearse_sympy,
-    "matplotlib.pyplot": _rehearse_pyplot,
-    "sklearn.svm": _rehearse_sklearn,
+def _rehearse_sklearn_on_a_table() -> None:
+    import pandas as pd
+    from sklearn.linear_model import LinearRegression
+
+    table = pd.DataFrame({"area": [1.0, 2.0]})
+    LinearRegression().fit(table, table["area"]).predict(table)
+
+
+_REHEARSALS: dict[tuple[str, ...], Callable[[], object]] = {
+    ("numpy",): _rehearse_a_call,
+    ("sympy",): _rehearse_sympy,
+    ("matplotlib.pyplot",): _rehearse_pyplot,
+    ("sklearn.svm",): _rehearse_sklearn,
+    ("pandas",): _rehearse_pandas,
+    ("pandas", "sklearn"): _rehearse_sklearn_on_a_table,
 }
 
 
