@@ -43,9 +43,11 @@ def from_parts(parts: dict[str, Any]) -> Any:
 
     index = _labels(parts["index"])
     if "name" in parts:
-        frame = _series(parts["data"]).rename(parts["name"])
+        frame = _series(_entries(parts["data"]), parts["name"])
     else:
-        columns = dict(enumerate(map(_series, parts["data"])))
+        arrays = map(_entries, parts["data"])
+        # From a bare array of objects, pandas would guess another type.
+        columns = dict(enumerate(_series(a) if a.dtype == object else a for a in arrays))
         frame = pd.DataFrame(columns, index=None if columns else index)
         frame.columns = _labels(parts["columns"])
     frame.index = index
@@ -60,9 +62,9 @@ def _label_parts(index: Any) -> dict[str, Any]:
 def _labels(parts: dict[str, Any]) -> Any:
     import pandas as pd
 
-    levels = list(map(_series, parts["levels"]))
+    levels = list(map(_entries, parts["levels"]))
     if len(levels) > 1:
-        return pd.MultiIndex.from_arrays(levels, names=parts["names"])
+        return pd.MultiIndex.from_arrays(list(map(_series, levels)), names=parts["names"])
     return pd.Index(levels[0], name=parts["names"][0], dtype=levels[0].dtype, tupleize_cols=False)
 
 
@@ -81,7 +83,14 @@ def _column(values: Any) -> list[Any]:
     return [kind, values.tolist()]
 
 
-def _series(column: list[Any]) -> Any:
+def _series(entries: Any, name: Any = None) -> Any:
+    import pandas as pd
+
+    return pd.Series(entries, dtype=entries.dtype, name=name)
+
+
+def _entries(column: list[Any]) -> Any:
+    """Rebuild what `_column` described. The usual kinds give arrays, which are quicker to make."""
     import pandas as pd
 
     kind, entries, *categories = column
@@ -89,10 +98,12 @@ def _series(column: list[Any]) -> Any:
         raise ValueError("a column must be a sequence")
     if kind == "category":
         labels, is_ordered = categories
-        return pd.Series(pd.Categorical.from_codes(entries, _series(labels), bool(is_ordered)))
+        return pd.Categorical.from_codes(entries, _series(_entries(labels)), bool(is_ordered))
     if time := _TIME_TYPE.fullmatch(kind):
-        series = pd.Series(np.asarray(entries, "int64").view(f"{time[1]}]"))
-        return series.dt.tz_localize("UTC").dt.tz_convert(time[2]) if time[2] else series
+        times = pd.array(np.asarray(entries, "int64").view(f"{time[1]}]"))
+        return times.tz_localize("UTC").tz_convert(time[2]) if time[2] else times
+    if isinstance(entries, np.ndarray) and entries.ndim == 1 and entries.dtype.name == kind:
+        return entries
     if kind == "str" and int(pd.__version__.partition(".")[0]) >= 3:  # Its default for text.
-        return pd.Series(entries, dtype=kind)
+        return pd.array(entries, dtype=pd.StringDtype(na_value=np.nan))
     return pd.Series(entries, dtype=kind if _PLAIN_TYPE.fullmatch(kind) else object)

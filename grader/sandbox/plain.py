@@ -27,6 +27,7 @@ MAX_TEXT = 500_000
 MAX_INTEGER_BITS = 4096
 _MAX_TEXT_ARRAY = 10_000_000
 _COST_OF_A_COLUMN = 25
+_SCALARS = (float, int, str, type(None))
 _DTYPES = {"b": "bool", "i": "int64", "u": "int64", "f": "float64"}
 
 
@@ -80,11 +81,11 @@ def decode(tree: Any) -> Any:
 
 def _encode(value: Any, walk: _Walk, depth: int) -> Any:
     walk.spend(1, depth)
-    if isinstance(value, np.datetime64 | np.timedelta64):  # In nanoseconds, its item is a number.
-        value = value.astype(f"{value.dtype.char}8[us]")
     if isinstance(value, np.generic):
+        if value.dtype.kind in "Mm":  # In nanoseconds, a time's item is a number.
+            value = value.astype(f"{value.dtype.char}8[us]")
         value = float(value) if isinstance(value, np.floating) else value.item()
-    if value is None or isinstance(value, bool | int | float | str):
+    if isinstance(value, _SCALARS):
         return _scalar(value)
     if isinstance(value, Opaque):
         walk.opaque.append(value.type_name)
@@ -151,11 +152,11 @@ def _scalar(value: Any) -> Any:
 
 def _decode(tree: Any, walk: _Walk, depth: int) -> Any:
     walk.spend(1, depth)
+    if isinstance(tree, _SCALARS):
+        return _scalar(tree)
+    if isinstance(tree, list):
+        return [_decode(item, walk, depth + 1) for item in tree]
     match tree:
-        case None | bool() | int() | float() | str():
-            return _scalar(tree)
-        case list():
-            return [_decode(item, walk, depth + 1) for item in tree]
         case {"array": [str(dtype), list(shape), list(entries)]} if dtype in _DTYPES.values():
             walk.spend(len(entries), depth + len(shape))
             return _shaped(np.fromiter(entries, dtype, len(entries)), shape)
@@ -197,6 +198,6 @@ def _decode(tree: Any, walk: _Walk, depth: int) -> Any:
 
 def _shaped(entries: np.ndarray, shape: list[Any]) -> np.ndarray:
     # An empty array can claim any length along its other axes.
-    if math.prod(max(int(size), 1) for size in shape) > MAX_ITEMS:
+    if not len(entries) and math.prod(max(int(size), 1) for size in shape) > MAX_ITEMS:
         raise NotPlain(f"it has more than {MAX_ITEMS:,} entries")
     return entries.reshape(shape)
