@@ -9,7 +9,7 @@ from grader.common.errors import Unreadable
 from grader.common.text import first_few, printable
 from grader.course.nbgrader.handouts import FolderHandout
 from grader.intake.candidates import Candidate, Kind, OverLimit, Reader, named_in
-from grader.intake.files import File, stem
+from grader.intake.files import File, is_work, stem, with_content_noted
 from grader.intake.helper_modules import modules_beside
 from grader.intake.layout import REPEAT
 from grader.intake.several_notebooks import joined
@@ -34,6 +34,12 @@ def submissions_of(
 
     A submission with no assignment stands for unreadable files that give no clue.
     """
+    # A browser may save a notebook as hw.json. Beside a true .ipynb, such a file is only a backup.
+    if not any(is_work(file) for upload in uploads for file in upload.files):
+        uploads = [
+            dataclasses.replace(upload, files=list(map(with_content_noted, upload.files)))
+            for upload in uploads
+        ]
     reader = Reader(handouts, likely)
     try:
         found = [candidate for upload in uploads for candidate in reader.read(upload)]

@@ -10,7 +10,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -21,6 +21,7 @@ MB = 2**20
 MAX_FOLDER_DEPTH = 30
 
 _NOTEBOOK = re.compile(r"(\.ipynb)+(( ?\(\d+\)|-\d+)?\.(txt|json))?$", re.IGNORECASE)
+_NOTEBOOK_START = re.compile(rb'\s*{\s*"(nbformat"|cells":\s*\[\s*{\s*"(attachments|cell_type)")')
 _JUNK = {"__macosx", "__pycache__", "site-packages", "thumbs.db", "desktop.ini"}
 _LINK = "It is a link or a special file, and those are never followed."
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError)
@@ -48,6 +49,8 @@ class File:
     opener: Callable[[], IO[bytes]] = io.BytesIO
     problem: str = ""
     """Why it cannot be opened."""
+    starts_as_a_notebook: bool = False
+    """Set by `with_content_noted`."""
 
     @property
     def label(self) -> str:
@@ -55,7 +58,7 @@ class File:
 
     @property
     def is_notebook(self) -> bool:
-        return bool(_NOTEBOOK.search(self.parts[-1]))
+        return self.starts_as_a_notebook or bool(_NOTEBOOK.search(self.parts[-1]))
 
     @property
     def is_zip(self) -> bool:
@@ -81,6 +84,13 @@ class File:
 def is_work(file: File) -> bool:
     """Whether the file is a notebook, or a zip that may hold one."""
     return file.is_notebook or file.is_zip
+
+
+def with_content_noted(file: File) -> File:
+    """Have a file count as a notebook, whatever its name, if it starts as Jupyter's files do."""
+    with contextlib.suppress(Unreadable), file.open(file.size) as stream, _refusing_damage():
+        return replace(file, starts_as_a_notebook=bool(_NOTEBOOK_START.match(stream.read(100))))
+    return file
 
 
 def read_note(file: File) -> str:

@@ -128,6 +128,18 @@ def test_an_unreadable_file_for_another_assignment_has_its_own_row(hand_in, othe
     assert [(s.origin.assignment, bool(s.problem)) for s in found] == [(GRAM, False), (REACH, True)]
 
 
+@pytest.mark.parametrize("name", ["hw.json", "hw.txt", "hw"])
+def test_a_notebook_without_its_ending_counts_if_there_is_no_other(tmp_path, name):
+    files = inside("s1", {name: worked(), "data.json": '{"cells": [{"size": 1}]}'})
+    found, _ = take_in(as_folder(tmp_path, files | {"s2/hw.ipynb": worked()}))
+    assert (found.origin.assignment, found.origin.file, found.problem) == (GRAM, f"s1/{name}", "")
+
+
+def test_a_backup_without_the_ending_does_not_rival_the_notebook(hand_in):
+    [found] = hand_in({"hw.ipynb": worked(), "hw.json": worked(tag="older")})
+    assert (found.origin.file, found.problem) == ("s1/hw.ipynb", "")
+
+
 @pytest.mark.parametrize("pack", [as_folder, as_zip])
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
