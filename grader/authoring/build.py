@@ -23,14 +23,12 @@ from grader.common.files import write_atomically
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.course.masters import (
-    code_of,
     grade_id,
     is_answer,
     is_written,
     ordinary_code_of,
     setup_of,
 )
-from grader.course.student_files import handed_out
 from grader.course.used_files import files_in, used_by
 from grader.notebook.reading import read_notebook
 from grader.records.settings import Config
@@ -113,11 +111,12 @@ def check(
     return Report(stale)
 
 
-def outdated(course: Course, assignments: Sequence[Assignment]) -> list[Path]:
-    """List the generated files of these assignments that a build would rewrite."""
+def outdated(course: Course, assignments: Sequence[Assignment]) -> list[Assignment]:
+    """Select the assignments whose generated files a build would rewrite."""
+    if course.is_installed:  # It came built, and is never edited.
+        return []
     records = BuildRecords(course)
-    changed = (assignment for assignment in assignments if not records.is_current(assignment))
-    return [path for assignment in changed for path in _changes(_generated(assignment))]
+    return [a for a in assignments if not records.is_current(a) and _changes(_generated(a))]
 
 
 def _write_or_delete(path: Path, content: bytes | None) -> None:
@@ -149,7 +148,7 @@ def _generated(assignment: Assignment, tried_with: Config | None = None) -> Iter
 
     before = assignment.course.handouts.get(assignment.name)
     for folder in generated_folders(assignment):
-        beside = _files_beside(assignment, folder)
+        beside = _files_beside(assignment, handout, folder)
         for file, path in beside.items():
             yield folder / file, path.read_bytes()
         for file in before.files.keys() - handout.files.keys() if before else ():
@@ -174,13 +173,13 @@ def _notebooks_and_handout(
         yield course.nbgrader_source / name / f"{name}.ipynb", written(stamped(assignment))
 
 
-def _files_beside(assignment: Assignment, folder: Path) -> dict[str, Path]:
+def _files_beside(assignment: Assignment, handout: Handout, folder: Path) -> dict[str, Path]:
     """List the files that a generated notebook in `folder` needs next to it.
 
     The checks find judges and the modules of `%%demo` cells in `public/` by themselves. But a copy
     that lies here already would be imported first, so it is kept up to date.
     """
-    used = handed_out(assignment, code_of(assignment.notebook))
+    used = assignment.files_for_students.in_kit(handout)
     ordinary = used_by(ordinary_code_of(assignment.notebook), used)
     return {
         name: path
@@ -200,7 +199,7 @@ def _handout(assignment: Assignment, notebook: "NotebookNode") -> Handout:
         for exercise in exercises.values():
             exercise.quiz(0)  # A slip in the hidden cases should not wait for the class.
         json.dumps(quizzes)
-    files = handed_out(assignment, ordinary_code_of(assignment.notebook))
+    files = assignment.files_for_students.for_answers
     return _handout_of(assignment, notebook, quizzes, assignment.public_files(files))
 
 

@@ -15,8 +15,7 @@ from grader.common.files import write_atomically
 from grader.course.assignment import Assignment
 from grader.course.boilerplate import markdown_cell
 from grader.course.folder import KIT_NAME, PACKAGE, Course
-from grader.course.masters import code_of, grade_id
-from grader.course.student_files import handed_out, kept_back
+from grader.course.masters import grade_id
 from grader.course.used_files import files_in
 from grader.notebook.reading import FETCH_THE_KIT
 from grader.records.settings import Config
@@ -45,10 +44,10 @@ def release(
 
 def contents(assignment: Assignment) -> list[str]:
     """Say, in lines for the author, which files go out with a notebook and which do not."""
-    files = handed_out(assignment, code_of(assignment.notebook))
-    shipped = ", ".join([f"{assignment.name}.ipynb", *files])
-    reasons = kept_back(assignment).items()
-    return [f"Students get {shipped}", *(f"  Not {name}: {why}." for name, why in reasons if why)]
+    files = assignment.files_for_students
+    shipped = ", ".join([f"{assignment.name}.ipynb", *files.in_kit(assignment.handout)])
+    kept_back = [f"  Not {name}: {why}." for name, why in files.kept_back.items()]
+    return [f"Students get {shipped}", *kept_back]
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:
@@ -76,7 +75,7 @@ def _kit_files(
         handout = replace(assignment.handout, dropped=dropped, timeout=config.limits.timeout)
         files[f"{assignment.name}.ipynb"] = _notebook(assignment, handout.dropped, url)
         files[f"grader/{KIT_FOLDER}/{assignment.name}.json"] = handout.as_json()
-        for name, path in handed_out(assignment, code_of(assignment.notebook)).items():
+        for name, path in assignment.files_for_students.in_kit(handout).items():
             content = path.read_bytes()
             if files.setdefault(name, content) != content:
                 raise UserError(f"Two assignments have different files called {name}. Rename one.")

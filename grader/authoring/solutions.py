@@ -18,8 +18,6 @@ from grader.common.errors import UserError
 from grader.common.files import write_atomically
 from grader.course.assignment import Assignment
 from grader.course.markers import MARKER
-from grader.course.masters import code_of
-from grader.course.student_files import handed_out
 from grader.reports.worked_solutions import worked_solutions
 
 # It would tell the reader to hand the notebook in.
@@ -36,7 +34,7 @@ def export_solution(assignment: Assignment, out: Path) -> Path:
         cell.source = cell.source.rstrip()
     with tempfile.TemporaryDirectory() as folder:
         handout = assignment.handout
-        for name, file in handed_out(assignment, code_of(assignment.notebook)).items():
+        for name, file in assignment.files_for_students.in_kit(handout).items():
             write_atomically(Path(folder, name), file.read_bytes())
         # The checks find a course by its folders, and the master's own files are left as they are.
         write_atomically(Path(folder, FOLDER, f"{assignment.name}.json"), handout.as_json())

@@ -17,7 +17,7 @@ from grader.course.assignment import Assignment
 from grader.course.borrowing import copy_what_is_used
 from grader.course.folder import BUNDLED, Course, require_usable
 from grader.course.masters import code_of
-from grader.course.student_files import PRIVATE_LIST, add_private_patterns, kept_back
+from grader.course.student_files import PRIVATE_LIST, add_private_patterns
 from grader.course.used_files import files_in, read_code
 
 EXAMPLE = "01_words"
@@ -115,7 +115,7 @@ def _copy_files(original: Assignment, new: Assignment) -> None:
     for file, path in files_in(original.master.parent).items():
         if path != original.master and file != PRIVATE_LIST:
             write_atomically(new.master.parent / file, path.read_bytes())
-    private = [f"/{file}" for file, why in kept_back(original).items() if why]
+    private = [f"/{file}" for file in original.files_for_students.kept_back]
     add_private_patterns(new.master.parent, private)
     code = code_of(nbformat.read(new.master, as_version=4))
     copy_what_is_used([*code, read_code(new.suite)], original.course, new.course)

@@ -22,6 +22,7 @@ from grader.common.files import write_atomically
 from grader.course import masters
 from grader.course.borrowing import LENT_PREFIX
 from grader.course.masters import Task
+from grader.course.student_files import StudentFiles
 from grader.course.used_files import files_in, used_by
 from grader.notebook.program import Given, Program
 from grader.notebook.reading import Cell
@@ -121,11 +122,15 @@ class Assignment:
         """Make each student notebook, by its name, with these answers in it."""
         return {self.name: filled_in(self, answers)}
 
-    @property
+    @functools.cached_property
     def shareable_files(self) -> dict[str, Path]:
-        """The files in `public/` and beside the master. `student_files` picks from them."""
+        """The files in `public/` and beside the master. `files_for_students` picks from them."""
         beside = files_in(self.master.parent)
         return files_in(self.course.public) | {k: v for k, v in beside.items() if v != self.master}
+
+    @functools.cached_property
+    def files_for_students(self) -> StudentFiles:
+        return StudentFiles(self)
 
     def public_files(self, names: Iterable[str]) -> dict[str, str]:
         """Read these shareable files in base64, as a handout holds them."""

@@ -5,11 +5,13 @@ the files that are kept back.
 """
 
 import fnmatch
+import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
+from grader.check.handout import Handout
 from grader.common.errors import UserError
 from grader.course import masters
 from grader.course.used_files import files_in, read_code, used_by
@@ -23,45 +25,78 @@ MAX_MB = 10
 _SYSTEM_LITTER = ("thumbs.db", "desktop.ini", "*~", "~$*", "*.pyc")
 
 
-def handed_out(assignment: "Assignment", code: Iterable[str]) -> dict[str, Path]:
-    """List the files for students, given the notebook's cells that may use some of `public/`."""
-    offered, held = assignment.shareable_files, kept_back(assignment)
-    in_folder = {n: p for n, p in offered.items() if p.is_relative_to(assignment.master.parent)}
-    own_modules = [
-        read_code(p) for n, p in in_folder.items() if n.endswith(".py") and n not in held
-    ]
-    texts = [*code, *masters.prose_of(assignment.notebook), *own_modules]
-    chosen = in_folder | used_by([*texts, *_code_of_checks(assignment)], offered)
-    files = {name: path for name, path in sorted(chosen.items()) if name not in held}
-    sizes = {name: path.stat().st_size for name, path in files.items()}
-    if sum(sizes.values()) > MAX_MB << 20:
-        raise UserError(
-            f"{assignment.master}: the files for students exceed {MAX_MB} MB, and the largest is "
-            f"{max(sizes, key=sizes.__getitem__)}. List any that they do not need in "
-            f"{assignment.master.with_name(PRIVATE_LIST)}."
-        )
-    return files
+class StudentFiles:
+    """The files that go out with one assignment, each by its path beside the notebook."""
 
+    def __init__(self, assignment: "Assignment") -> None:
+        self._assignment = assignment
+        self._offered = {
+            name: path
+            for name, path in assignment.shareable_files.items()
+            if not _matches(name, [PRIVATE_LIST, *_SYSTEM_LITTER])
+        }
+        self._in_folder = {
+            name: path
+            for name, path in self._offered.items()
+            if path.is_relative_to(assignment.master.parent)
+        }
 
-def kept_back(assignment: "Assignment") -> dict[str, str]:
-    """Map each file that students must not get to the reason."""
-    listed = private_patterns(assignment.master.parent)
-    master_text = "\n".join(cell["source"] for cell in assignment.notebook["cells"])
-    reasons = {}
-    for name, path in assignment.shareable_files.items():
-        if _matches(name, listed):
-            reasons[name] = f"it is listed in {PRIVATE_LIST}"
-        elif not path.is_relative_to(assignment.master.parent):
-            continue
-        elif _matches(name, [PRIVATE_LIST, *_SYSTEM_LITTER]):
-            reasons[name] = ""
-        elif path.name not in master_text and _may_copy_the_master(path, assignment):
-            reasons[name] = "it may be a copy of the master"
-        elif path.stat().st_size <= MAX_MB << 20 and b"BEGIN SOLUTION" in path.read_bytes():
-            reasons[name] = "it holds a solution"
-    for name in _for_the_suite_alone(assignment):
-        reasons.setdefault(name, "only the suite uses it")
-    return reasons
+    @functools.cached_property
+    def for_answers(self) -> dict[str, Path]:
+        """The files that answers and their checks may need. Finding them runs the suite."""
+        code = masters.ordinary_code_of(self._assignment.notebook)
+        return self._allowed(self._used_by([*code, *_code_of_checks(self._assignment)]))
+
+    def in_kit(self, handout: Handout) -> dict[str, Path]:
+        """List the files of a built handout, and those that only the demos use."""
+        return self._allowed([*handout.files, *self._for_cells])
+
+    @functools.cached_property
+    def kept_back(self) -> dict[str, str]:
+        """Map each file that students must not get to the reason."""
+        assignment = self._assignment
+        listed = private_patterns(assignment.master.parent)
+        master_text = "\n".join(cell["source"] for cell in assignment.notebook["cells"])
+        reasons = {}
+        for name, path in self._offered.items():
+            if _matches(name, listed):
+                reasons[name] = f"it is listed in {PRIVATE_LIST}"
+            elif name not in self._in_folder:
+                continue
+            elif path.name not in master_text and _may_copy_the_master(path, assignment):
+                reasons[name] = "it may be a copy of the master"
+            elif path.stat().st_size <= MAX_MB << 20 and b"BEGIN SOLUTION" in path.read_bytes():
+                reasons[name] = "it holds a solution"
+        for name in _for_the_suite_alone(assignment, self._in_folder):
+            reasons.setdefault(name, "only the suite uses it")
+        return reasons
+
+    @functools.cached_property
+    def _for_cells(self) -> list[str]:
+        return self._used_by(masters.code_of(self._assignment.notebook))
+
+    def _used_by(self, code: Iterable[str]) -> list[str]:
+        """Name the files beside the master, and those of `public/` that they or `code` use."""
+        own_modules = [
+            read_code(path)
+            for name, path in self._in_folder.items()
+            if name.endswith(".py") and name not in self.kept_back
+        ]
+        texts = [*code, *masters.prose_of(self._assignment.notebook), *own_modules]
+        return [*self._in_folder, *used_by(texts, self._offered)]
+
+    def _allowed(self, names: Iterable[str]) -> dict[str, Path]:
+        """Leave out the files that are kept back. Raise if the others are too large."""
+        master, allowed = self._assignment.master, set(names) - self.kept_back.keys()
+        files = {name: path for name, path in sorted(self._offered.items()) if name in allowed}
+        sizes = {name: path.stat().st_size for name, path in files.items()}
+        if sum(sizes.values()) > MAX_MB << 20:
+            raise UserError(
+                f"{master}: the files for students exceed {MAX_MB} MB, and the largest is "
+                f"{max(sizes, key=sizes.__getitem__)}. List any that they do not need in "
+                f"{master.with_name(PRIVATE_LIST)}."
+            )
+        return files
 
 
 def private_patterns(folder: Path) -> list[str]:
@@ -100,10 +135,9 @@ def _may_copy_the_master(path: Path, assignment: "Assignment") -> bool:
     return is_export or ".ipynb" in path.suffixes
 
 
-def _for_the_suite_alone(assignment: "Assignment") -> list[str]:
+def _for_the_suite_alone(assignment: "Assignment", beside: Mapping[str, Path]) -> list[str]:
     """List the files beside the master that only its suite names, such as held-out labels."""
-    beside = files_in(assignment.master.parent)
-    named = used_by([read_code(assignment.suite)], beside).keys() & assignment.shareable_files
+    named = used_by([read_code(assignment.suite)], beside).keys()
     if not named:
         return []
     cells = [*masters.code_of(assignment.notebook), *_code_of_checks(assignment)]

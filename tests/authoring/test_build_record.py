@@ -39,6 +39,14 @@ def root(tmp_path, monkeypatch):
     return root
 
 
+def test_an_installed_course_is_released_as_it_came(root, monkeypatch):
+    """`ksvm build` refuses to edit it, so a release must not ask for a build."""
+    edit(root / "handouts/c.json", '"f": 1.0', '"f": 2.0')
+    monkeypatch.setattr(Course, "is_installed", True)
+    course = Course(root)
+    assert outdated(course, course.select()) == []
+
+
 def rebuilt(root):
     names = []
     build(Course(root), announce=names.append)

@@ -72,6 +72,17 @@ def test_the_masters_folder_is_handed_out_but_for_what_is_private(shop, tmp_path
     assert "Not Notes/exam.txt: it is listed in private.txt." in said
 
 
+def test_litter_is_neither_handed_out_nor_listed(shop):
+    assert "private.txt" not in shop.assignment("shop").files_for_students.kept_back
+    assert "private.txt" not in shop.assignment("shop").files_for_students.for_answers
+
+
+def test_a_release_runs_no_suite(tiny_course, tmp_path):
+    assignment = Course(tiny_course.root).assignment("01")
+    release([assignment], tmp_path, Config())
+    assert "exercises" not in vars(assignment)
+
+
 def test_a_right_answer_finds_the_files(shop, ksvm, scores, tmp_path):
     write(answered(shop.assignment("shop")), tmp_path / "class/ada.ipynb")
     ksvm("grade", tmp_path / "class", "--out", tmp_path / "out", cwd=shop.root)
