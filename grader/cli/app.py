@@ -13,7 +13,7 @@ from grader.common.errors import UserError
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="kernelsvm-course")
 def ksvm() -> None:
-    """A course on the kernel trick that marks itself."""
+    """An autograder for Jupyter notebooks, with a course on the kernel trick."""
 
 
 for command in (

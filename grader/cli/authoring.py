@@ -43,8 +43,11 @@ def init(folder: Path, sources: tuple[str, ...], more: tuple[str, ...]) -> None:
 @click.argument("name")
 @_sources
 def add(name: str, sources: tuple[str, ...], more: tuple[str, ...]) -> None:
-    """Add an assignment: a short example, a copy (--from 03), or exercises of several
-    (--from 02:rbf_gram 03:influence)."""
+    """Add an assignment to your course.
+
+    It is a short example, a copy (--from 03), or exercises of several
+    (--from 02:rbf_gram 03:influence).
+    """
     from grader.authoring.starting import add_assignment
 
     with working(f"Adding {name}"):
@@ -64,10 +67,12 @@ def _all_sources(sources: tuple[str, ...], more: tuple[str, ...]) -> list[str]:
 @NAMES
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a file is stale.")
 def build(names: tuple[str, ...], check: bool) -> None:
-    """Regenerate assignments/ and the public cases."""
+    """Make the students' notebooks and the public cases."""
     from grader.authoring import build as building
 
     course = _course()
+    if course.is_installed:
+        click.echo("This folder is in no course, so the bundled one is checked.", err=True)
     with working("Checking" if check else "Building") as announce:
         report = (building.check if check else building.build)(course, names, announce)
     for path in report.stale:
@@ -154,7 +159,9 @@ def release(names: tuple[str, ...], out: Path, url: str | None, config_file: Pat
     assignments, config = course.select(names), load_config(config_file, course)
     with working("Writing the kit"):
         if stale := outdated(course, assignments):
-            raise click.ClickException(f"{stale[0]} is out of date. Run `ksvm build` first.")
+            raise click.ClickException(
+                f"{stale[0].name} has changed since it was built. Run `ksvm build`."
+            )
         archive = release(assignments, out, config, url)
     for assignment in assignments:
         click.echo("\n".join(contents(assignment)))

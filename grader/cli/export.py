@@ -94,15 +94,18 @@ def _gradebook_command(system: "System") -> click.Command:
                 options = ExportOptions(names, column, out_of, missing_as_zero)
                 done = export_to(book, store, options, out)
         for filling in done.fillings:
-            _print_lists(filling.lists)
             click.echo(printable(filling.summary))
+            _print_lists(filling.lists)
         main, *further = done.marks_files
         lines = [*done.skipped, f"Marks: {main}"]
         if further:
             lines.append("Import these too. They have the students who lack some other mark:")
         lines += [f"Marks: {path}" for path in further]
         lines += [f"Feedback: {path}" for path in done.feedback_zips]
-        click.echo(printable("\n".join([*lines, system.upload_advice]).strip()))
+        lines.append(system.upload_advice)
+        if store.run().config.late_penalty_per_day:
+            lines.append(system.late_penalty_advice)
+        click.echo(printable("\n".join(filter(None, lines))))
 
     return command
 
@@ -133,7 +136,7 @@ def to_nbgrader(results: Path, root: Path) -> None:
                 lambda: everyones_grades(store, cohort), store.course(), root
             )
     _print_lists(lists)
-    click.echo(printable(f"Wrote {counted(count, 'submission')} into {root}."))
+    click.echo(printable(f"Wrote {counted(count, 'submission')} into {root.resolve()}"))
 
 
 @click.command()

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from grader.course.folder import Course
     from grader.grading.batch import Options, Progress, Report
     from grader.grading.run_settings import Setup
+    from grader.records.store import Store
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -173,6 +174,7 @@ def check(notebook: Path) -> None:
 
 def _grade(course: "Course", path: Path, out: Path, setup: "Setup", options: "Options") -> None:
     """Grade the submissions at `path`, write the reports, and print what happened."""
+    from grader.course.folder import BUNDLED
     from grader.desk.refresh import refresh
     from grader.desk.sheet.reading import read_back
     from grader.grading.batch import grade_class
@@ -181,6 +183,7 @@ def _grade(course: "Course", path: Path, out: Path, setup: "Setup", options: "Op
     from grader.records.store import Store
 
     store = Store(out)
+    is_first_run = not store.has_run()
     with contextlib.ExitStack() as stack:
         with working("Reading the class"):
             download = open_class(path, course, setup.config, out, SYSTEMS, setup.register)
@@ -193,12 +196,37 @@ def _grade(course: "Course", path: Path, out: Path, setup: "Setup", options: "Op
         with working("Writing the reports"):
             summary = refresh(store)
     notes += [sentence for sentence in summary.attention if sentence not in notes]
-    for line in _describe_run(report):
-        click.echo(printable(line))
-    for note in notes:
-        click.echo(printable(f"! {note}"))
-    click.echo(printable(f"Open {out.resolve() / 'report.html'}"))
-    click.echo(printable(str(summary.next_step)))
+    lines = _describe_run(report)
+    is_in_no_course = course is BUNDLED and not Path.cwd().is_relative_to(course.root)
+    if is_in_no_course and is_first_run and not options.is_demo:
+        lines.append("The course is the bundled one. For one of your own, run ksvm in its folder.")
+    marks = _describe_marks(store, path)
+    if marks and path.resolve().is_relative_to(course.root / "assignments"):
+        # This is a learner's own work, so there is no class to report on.
+        lines += [*(f"! {note}" for note in summary.unprotected), *marks]
+    else:
+        lines += [*marks, *(f"! {note}" for note in notes)]
+        lines += [f"Open {out.resolve() / 'report.html'}", str(summary.next_step)]
+    click.echo(printable("\n".join(lines)))
+
+
+def _describe_marks(store: "Store", path: Path) -> list[str]:
+    """If `path` is a single notebook, give its points and its feedback page."""
+    from grader.common.numbers import number
+    from grader.intake.files import single_file
+    from grader.records.gradebook import grades
+    from grader.reports.publish import feedback_path
+
+    if not (path.is_file() and (file := single_file(path)).is_notebook):
+        return []
+    lines = []
+    for grade in grades(store):
+        if grade.origin.file == file.label and grade.lines:
+            points = f"{number(grade.so_far)} of {number(grade.max_score)} points"
+            so_far = " so far" if grade.total is None else ""
+            lines.append(f"{grade.origin.assignment}: {points}{so_far}.")
+            lines.append(f"Feedback: {feedback_path(store, grade.origin).resolve()}")
+    return lines
 
 
 @contextlib.contextmanager

@@ -14,7 +14,7 @@ from grader.cli.progress import working
 )
 @click.option("--marker", default="", metavar="NAME", help="Who filled in the sheets.")
 def mark(folder: Path, copies: tuple[Path, ...], marker: str) -> None:
-    """Take in the marks entered in DIR/marking.csv, and update the reports.
+    """Take in the marks entered in DIR/marking.csv.
 
     A COPY is another marker's sheet, their copy of DIR, or the marks that they saved at the desk.
     """

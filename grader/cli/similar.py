@@ -24,7 +24,10 @@ from grader.cli.progress import working
     help="Also show these two side by side, whatever they share. May be repeated.",
 )
 def similar(folder: Path, against: tuple[Path, ...], pairs: tuple[tuple[str, str], ...]) -> None:
-    """List the submissions in DIR that share more than chance explains. No mark is changed."""
+    """Look for copied work.
+
+    Lists the submissions in DIR that share more than chance explains. No mark is changed.
+    """
     from grader.common.text import counted, printable
     from grader.records.store import Store
     from grader.reports.similar import headline, write_similarity

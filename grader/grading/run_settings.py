@@ -72,7 +72,7 @@ class Setup:
         update = {"times": self.register.times | times, "groups": self.register.groups | groups}
         register = self.register.model_copy(update=update)
         if changes := [*_changes(before, config).values(), *_turnover(stored, register)]:
-            notes.append(f"Settings changed since the latest run: {'; '.join(changes)}.")
+            notes.append(f"Settings changed at the latest grading: {'; '.join(changes)}.")
         if lost:
             notes.append(
                 f"course.toml has no table for {', '.join(lost)}, so the stored settings stay. "

@@ -43,8 +43,8 @@ class Canvas(System):
     anonymous_advice = (
         "Enter these in SpeedGrader; or, once Canvas shows the names, download and grade again"
     )
-    upload_advice = (
-        "Any late penalty of course.toml is in these marks. If the Canvas course has a late "
+    late_penalty_advice = (
+        "The late penalty of course.toml is in these marks. If the Canvas course has a late "
         "policy, it would charge a second time: use only one of the two."
     )
 

@@ -101,6 +101,8 @@ class System(Source):
     """What to do about anonymous work, if the gradebook has no row for it."""
     upload_advice = ""
     """What the instructor has to mind when uploading."""
+    late_penalty_advice = ""
+    """The same, if the marks have had a late penalty taken off."""
 
     def header_score(self, row: list[str]) -> int:
         """Say how much a row looks like the header of the gradebook. 0 means not at all."""

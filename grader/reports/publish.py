@@ -33,6 +33,8 @@ class Summary:
     """Short sentences for the terminal."""
     problems: tuple[Problem, ...]
     next_step: NextStep
+    unprotected: list[str]
+    """What student code could do because a protection was off."""
 
 
 def feedback_path(store: Store, origin: Origin) -> Path:
@@ -74,6 +76,7 @@ def publish(store: Store) -> Summary:
         attention,
         overview.attention.problems,
         step,
+        list(overview.attention.unprotected.findings),
     )
 
 

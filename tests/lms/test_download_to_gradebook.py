@@ -107,7 +107,8 @@ def test_from_the_download_to_the_gradebook(ksvm, tmp_path, system):
         del before[-2:]
     assert list(csv.reader((tmp_path / "up.csv").read_text("utf-8").splitlines())) == before
     assert "cut short" in said
-    assert "Absent" in said
+    assert said.index("Filled in 2 of") < said.index("Absent")
+    assert ("late policy" in said) == (export[1] == "canvas")
     # Without a timestamp, lateness is flagged and costs nothing.
     assert ("No penalty is applied" in said) == (late_mark == "50")
     assert len(zipfile.ZipFile(tmp_path / "up_feedback.zip").namelist()) == 3
