@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.common.errors import UserError
-from grader.notebook.program import Given
+from grader.notebook.given import Given
 from grader.sandbox.limits import Limits
 from grader.sandbox.probes import Probe
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from grader.common.errors import Unreadable
 from grader.course import boilerplate
 from grader.course.markers import MARKER, marker_fault
-from grader.notebook.program import with_changes
+from grader.notebook.given import with_changes
 from grader.notebook.reading import read_notebook
 from grader.notebook.statements import Statement, reachable, split_cell
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.common.listing import CodeLine
-from grader.notebook.program import Given, Program
+from grader.notebook.given import Given
+from grader.notebook.program import Program
 from grader.notebook.statements import Statement, split_cell
 
 _MOST_LISTED_LINES = 400

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from grader.notebook.given import with_changes
 from grader.notebook.outputs import Output
-from grader.notebook.program import Program, with_changes
+from grader.notebook.program import Program
 from grader.notebook.reading import Notebook
-from grader.notebook.statements import Statement, reachable, split_cell
+from grader.notebook.statements import needed_by, split_cell, union
 from grader.sandbox.cells import CellRunner, Code
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.limits import Limits
@@ -20,7 +21,8 @@ def run_cells(
     shown = [s for index in indices for s in split_cell(notebook[index].source)[0]]
     above = [cell.source for cell in notebook[: indices[0]] if cell.is_code and not cell.file]
     lost = [cell for cell in program.given.setup if cell not in above]
-    needed = _needed_by(shown, [*lost, *above])
+    earlier = (s for cell in (*lost, *above) for s in split_cell(cell)[0] if not s.is_stub)
+    needed = needed_by(union(s.reads for s in shown), with_changes(earlier))
     modules = preloadable(module for s in (*needed, *shown) for module in s.modules)
     try:
         with CellRunner(launcher, program.files, modules, limits) as runner:
@@ -30,10 +32,3 @@ def run_cells(
             return [runner.run(cell).output for cell in cells]
     except SandboxFault as fault:
         return [Output(f"The code could not be run: {fault}")]
-
-
-def _needed_by(shown: Sequence[Statement], cells: Sequence[str]) -> list[Statement]:
-    """Select the statements of `cells` that have a part in the names that `shown` reads."""
-    statements = with_changes(s for cell in cells for s in split_cell(cell)[0] if not s.is_stub)
-    names = reachable({name for s in shown for name in s.reads}, statements)
-    return [s for s in statements if s.binds & names or s.loads_a_whole_module]

@@ -12,8 +12,8 @@ from grader.common.verdict import Verdict
 from grader.grading.not_provided import not_provided
 from grader.grading.student import StudentWork
 from grader.grading.version_differences import library_that_differs
-from grader.notebook.program import Step
 from grader.notebook.reading import Notebook
+from grader.notebook.steps import Step
 
 NOT_GRADED = "Not graded:"
 _BY_HAND = "or enter a score by hand."

@@ -1,80 +1,21 @@
-"""Decide which of a notebook's statements to run.
-
-All that the student wrote runs, in order. What the course gave runs only where the student's code
-needs a name from it, so demos and checks cost nothing, however their cells were split or moved.
-"""
+"""A notebook as a program: the steps that load it, and what each of its answers is made of."""
 
 import ast
 import copy
 import functools
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from grader.common.errors import Unreadable
-from grader.notebook import corrections, variables
-from grader.notebook.code_in_markdown import code_among_prose
-from grader.notebook.reading import Cell, Notebook
-from grader.notebook.statements import (
-    MAX_STATEMENTS,
-    TOO_MANY_STATEMENTS,
-    Statement,
-    SyntaxFault,
-    reachable,
-    split_cell,
-)
+from grader.notebook import corrections, placement, variables
+from grader.notebook.given import Given
+from grader.notebook.reading import Notebook
+from grader.notebook.statements import Statement, SyntaxFault, reachable, split_cell, union
+from grader.notebook.steps import Step, steps_for_functions, steps_in_order
 from grader.notebook.variables import Placed
-
-_READS_ANY_NAME = {"eval", "exec", "globals"}
-_GIVEN = 0
-
-
-@dataclass(frozen=True, eq=False)
-class Given:
-    """What the course supplies with a notebook."""
-
-    setup: Sequence[str]
-    """The first cell, and the cells whose names the answers use."""
-    stubs: Mapping[str, str]
-    """By each answer's name in the notebook."""
-    demos: Sequence[str]
-    """Every other code cell that was ever handed out."""
-    files: Mapping[str, bytes]
-    cells: frozenset[str] = frozenset()
-    """The text of every cell that was ever handed out, with its white space squeezed."""
-    variables: Mapping[str, str] = field(default_factory=dict)
-    """By exercise: its answer, where that is a variable."""
-    seconds: Mapping[str, float] = field(default_factory=dict)
-    """By answer: its own time limit, if it has one."""
-    retired: Sequence[str] = ()
-    """Those of `demos` that only earlier versions had."""
-
-
-@dataclass(frozen=True)
-class Step:
-    """One statement to run, with the cell that it came from."""
-
-    cell: int
-    """Counted from 1, or 0 for what the course supplies ahead of the notebook."""
-    statement: Statement
-    matters: bool
-    """Whether an answer depends on what it defines."""
-    seconds: float | None = None
-    """Its time limit, if that is the one of the variable that it makes."""
-    settles: tuple[str, ...] = ()
-    """The variables whose answer is the value that they have after it."""
-
-    @property
-    def is_given(self) -> bool:
-        return self.cell == _GIVEN
-
-    @property
-    def place(self) -> str:
-        first_line = self.statement.source.partition("\n")[0][:60]
-        return f"Cell {self.cell}, line {self.statement.line} (`{first_line}`)"
 
 
 class Program:
@@ -96,34 +37,27 @@ class Program:
             for name, cell in self.handed_in.items()
             if cell.is_code
         }
-        code = {n: c for n, c in enumerate(notebook, 1) if c.is_code and not c.file}
-        placed, self.faults = _split(code, given)
-        if given.retired and not as_handed_in:
-            setup, retired = _parse(given)[0], _retired_shapes(given)
-            placed, corrected = corrections.with_current_cells(placed, retired, setup)
-            self.replaced |= corrected
-        placed = [(number, _through_modules(s, self._beside)) for number, s in placed]
+        self.faults: placement.Faults = []
         self.notes: list[str] = []
         """What was mended in reading the notebook."""
-        placed = self._with_misplaced_code(notebook, given, placed)
-        placed = _with_hidden_answers(placed, set(self.answers) - self.variables, self._beside)
-        self.named = _union(s.binds for _, s in placed)
+        placed = self._statements(notebook)
+        self.named = union(s.binds for _, s in placed)
         """Every name that the notebook defines, if only as a stub."""
-        with_stubs, placed = placed, self._without_open_stubs(placed)
-        self._own = [(number, s) for number, s in placed if s.shape not in _parse(given)[1]]
+        with_stubs, placed = placed, placement.without_open_stubs(placed, given)
+        self._own = [(number, s) for number, s in placed if s.shape not in given.shapes]
         self._settles: dict[str, int] = {}
         if self.variables:
             ids = {number: cell.grade_id for number, cell in enumerate(notebook, 1)}
             self._settles = variables.settling_cells(placed, given.variables, ids)
             # A stub that nothing replaces stays in its place, to say that it is still open.
-            unanswered = set(self.answers) - _union(s.binds for _, s in placed)
+            unanswered = set(self.answers) - union(s.binds for _, s in placed)
             stubs = [(n, s) for n, s in with_stubs if s.is_definition and s.binds & unanswered]
             in_order = sorted([*placed, *stubs], key=lambda entry: (entry[0], entry[1].line))
-            self.steps = self._steps_in_order(in_order)
+            self.steps = steps_in_order(in_order, self._own, given, self._settles)
         else:
-            self.steps = self._steps_for_functions(placed)
-        self.modules = _union(step.statement.modules for step in self.steps)
-        self.modules |= _union(s.modules for module in self._beside.values() for s in module)
+            self.steps = steps_for_functions(placed, self._own, given, as_handed_in)
+        self.modules = union(step.statement.modules for step in self.steps)
+        self.modules |= union(s.modules for module in self._beside.values() for s in module)
         self.notes += [f"Part of cell {n} was skipped. {fault.message}" for n, fault in self.faults]
         for name in self.answers:
             if name not in self.variables and len(definitions := self.definitions(name)) > 1:
@@ -145,125 +79,26 @@ class Program:
                 self.replaced |= differing
         return files
 
-    @functools.cached_property
-    def _stubs(self) -> list[Statement]:
-        cells = dict.fromkeys(self.given.stubs.values())
-        return [s for cell in cells for s in split_cell(cell)[0]]
-
-    def _without_open_stubs(self, placed: Placed) -> Placed:
-        """Drop the stubs that were left as they are, so that none replaces an answer."""
-        stub_shapes = {s.shape for s in self._stubs}
-        functions = set(self.answers) - self.variables
-        placed = [
-            (number, s)
-            for number, s in placed
-            if not ((s.is_stub or s.shape in stub_shapes) and s.binds & functions)
-        ]
-        if not self.variables:
-            return placed
-        setup, given_shapes = _parse(self.given)
-        placed = variables.binding_changes(placed, setup)
-        return variables.without_open_stubs(placed, self.variables, stub_shapes, given_shapes)
-
-    def _steps_for_functions(self, placed: Placed) -> list[Step]:
-        """Put the set-up and the stubs first, whether or not their cells survived."""
-        setup, given_shapes = _parse(self.given)
-        own_names = _union(s.binds for _, s in self._own)
-        own_reads = _union(s.reads for _, s in self._own)
-
-        def usable(s: Statement) -> bool:
-            """A demo's variable or function never replaces one of the student's."""
-            return s.shape not in given_shapes or s.is_import or not s.binds & own_names
-
-        placed = [(number, s) for number, s in placed if usable(s)]
-        everything = [*setup, *(s for _, s in placed)]
-        changing = variables.as_changing(everything, self.answers, given_shapes)
-        needed = reachable(self.answers, changing)
-        bearing = {s.shape for s in changing if s.binds & needed or s.loads_a_whole_module}
-        # Scratch code gets the given imports and functions, but no demo is run for its sake.
-        cheap = [s for s in everything if s.is_import or s.is_definition]
-        wanted = reachable(own_reads, cheap)
-        if own_reads & _READS_ANY_NAME:
-            wanted |= _union(s.binds for s in cheap)
-
-        def runs(s: Statement) -> bool:
-            names = wanted | needed if s.is_definition or s.is_import else needed
-            binds_unknown_names = s.is_import and not s.binds
-            return s.shape not in given_shapes or bool(s.binds & names) or binds_unknown_names
-
-        stubs = [s for s in self._stubs if not s.source.startswith("raise ")]
-        steps = [Step(_GIVEN, s, True) for s in (*filter(runs, setup), *stubs)]
-        supplied = {s.shape for s in setup if not (s.binds & own_names or self._as_handed_in)}
-        return steps + [
-            Step(number, s, s.shape in bearing)
-            for number, s in placed
-            if runs(s) and s.shape not in supplied
-        ]
-
-    def _steps_in_order(self, placed: Placed) -> list[Step]:
-        """Run the given code where it stands, and supply first only what the notebook has lost."""
-        setup, given_shapes = _parse(self.given)
-        present = {s.shape for _, s in placed}
-        early = _ahead_of_the_answers(setup, _union(s.binds for s in self._stubs) | {*self.answers})
-        lost = [
-            count
-            for count, s in enumerate(early, 1)
-            if s.shape not in present and not variables.only_shows(s)
-        ]
-        ahead = [*early[: max(lost, default=0)], *(s for s in early + self._stubs if s.is_import)]
-        placed = [*((_GIVEN, s) for s in ahead), *placed]
-        placed = [(number, s) for number, s in placed if not s.source.startswith("raise ")]
-
-        everything = [s for _, s in placed]
-        held = variables.variables_of(everything)
-        needed = variables.names_in_play(everything, self.answers)
-        wanted = variables.names_in_play(everything, needed | _union(s.reads for _, s in self._own))
-        own_limits = [
-            (seconds, reachable([name], everything))
-            for name, seconds in self.given.seconds.items()
-            if name in self.variables
-        ]
-
-        def bears_on(names: set[str], s: Statement) -> bool:
-            return variables.bears_on(names, s, held) or s.loads_a_whole_module
-
-        steps = []
-        for number, s in placed:
-            if s.shape not in given_shapes or bears_on(wanted, s):
-                seconds = max((limit for limit, uses in own_limits if s.binds & uses), default=None)
-                steps.append(Step(number, s, bears_on(needed, s), seconds))
-        for name, cell in self._settles.items():
-            steps.append(Step(cell, split_cell("pass")[0][0], True, settles=(name,)))
-        return sorted(steps, key=lambda step: step.cell)
-
-    def _with_misplaced_code(self, notebook: Notebook, given: Given, placed: Placed) -> Placed:
-        """Add what the answers lack from cells that were turned to Markdown or raw."""
-        if not (code := code_among_prose(notebook, given.cells)):
-            return placed
-        spare, faults = _split(code, given)
-        present = [*_parse(given)[0], *(s for _, s in placed if not s.is_stub)]
-        defined = _union(s.binds for s in present) | _union(f.names for _, f in self.faults)
-        # A sentence such as "gamma = large" is no code, unless its cell holds nothing else.
-        mixed = {number for number, _ in faults}
-        spare = [
-            (number, s)
-            for number, s in spare
-            if (number not in mixed or s.is_definition or s.is_import)
-            and not (s.is_stub or s.binds & defined)
-        ]
-        wanted = reachable(self.answers, [*present, *(s for _, s in spare)]) - defined
-        taken = [(number, s) for number, s in spare if s.binds & wanted]
-        wanted -= _union(s.binds for _, s in taken)
-        self.faults += [
-            (number, fault)
-            for number, fault in faults
-            if any(f"def {name}" in fault.source for name in fault.names & wanted)
-        ]
+    def _statements(self, notebook: Notebook) -> Placed:
+        """Gather the notebook's statements, and note its faults and what was mended."""
+        given = self.given
+        code = {n: c for n, c in enumerate(notebook, 1) if c.is_code and not c.file}
+        placed, self.faults = placement.split_cells(code, given)
+        if given.retired and not self._as_handed_in:
+            placed, corrected = corrections.with_current_cells(
+                placed, given.retired_shapes, given.setup_statements
+            )
+            self.replaced |= corrected
+        placed = [(number, placement.through_modules(s, self._beside)) for number, s in placed]
+        misplaced, faults = placement.misplaced_code(notebook, given, placed, self.faults)
+        self.faults += faults
         self.notes += [
             f"Cell {number} is not a code cell, but was run as one: an answer needs its code."
-            for number in dict(taken)
+            for number in dict(misplaced)
         ]
-        return sorted([*placed, *taken], key=lambda entry: entry[0])
+        placed = sorted([*placed, *misplaced], key=lambda entry: entry[0])
+        functions = set(self.answers) - self.variables
+        return placement.with_hidden_answers(placed, functions, self._beside)
 
     def definitions(self, answer: str) -> Placed:
         """List the student's statements that define this answer, each with its cell."""
@@ -291,7 +126,7 @@ class Program:
             return variables.statements_making(answer, above, others - {answer})
         last = self.definitions(answer)[-1:]
         latest = {name: s for _, s in self._own if not s.binds & others for name in s.binds}
-        used = reachable(_union(s.reads for _, s in last), list(latest.values()))
+        used = reachable(union(s.reads for _, s in last), list(latest.values()))
         helpers = {id(latest[name]) for name in used & latest.keys()}
         return [*((number, s) for number, s in self._own if id(s) in helpers), *last]
 
@@ -321,9 +156,7 @@ class Program:
 
     def given_variables(self, answer: str) -> set[str]:
         """Return the variables of the given code that an answer is computed from."""
-        given = (
-            step.statement for step in self.steps if step.statement.shape in _parse(self.given)[1]
-        )
+        given = (step.statement for step in self.steps if step.statement.shape in self.given.shapes)
         return (variables.variables_of(given) & self.reached_from(answer)) - set(self.answers)
 
     def undisturbed(self, answer: str, inputs: set[str]) -> "tuple[Program, Step] | None":
@@ -347,7 +180,7 @@ class Program:
     def only_for(self, stand_ins: Sequence[str]) -> "Program":
         """Cut a master down to these answers, or methods such as `Ridge.fit`, and what they use."""
         answers = {name.partition(".")[0] for name in stand_ins}
-        wanted = _union(frozenset(self.reached_from(name)) for name in answers)
+        wanted = union(frozenset(self.reached_from(name)) for name in answers)
         left_out = set(self.answers) - wanted
         last = max(self._settles.get(name, math.inf) for name in answers)
         part = copy.copy(self)
@@ -358,7 +191,7 @@ class Program:
             is_wanted = s.binds & wanted or not (s.binds or s.reads & left_out)
             if is_wanted and step.cell <= last and not variables.only_shows(s):
                 part.steps.append(replace(step, statement=_with_methods_only(s, stand_ins)))
-        part.modules = _union(step.statement.modules for step in part.steps)
+        part.modules = union(step.statement.modules for step in part.steps)
         return part
 
 
@@ -372,99 +205,3 @@ def _with_methods_only(s: Statement, stand_ins: Sequence[str]) -> Statement:
     dropped = [m for m in methods if m.name not in kept and not m.name.startswith("_")]
     node.body = [part for part in node.body if part not in dropped] or [ast.Pass()]
     return replace(s, source=ast.unparse(node))
-
-
-def _ahead_of_the_answers(setup: Sequence[Statement], answered: set[str]) -> list[Statement]:
-    """Pick the statements that do not depend on any of these names."""
-    early = []
-    for s in setup:
-        if s.reads & answered and not s.is_definition:
-            answered = answered | s.binds
-        else:
-            early.append(s)
-    return early
-
-
-def with_changes(statements: Iterable[Statement], exercises: Iterable[str] = ()) -> list[Statement]:
-    """Count a statement such as `table["a"] = 1` or `words.sort()` as binding that variable.
-
-    A statement that uses an answer is left as it is, as it cannot run ahead of the answers.
-    """
-    found, held, answered = [], set[str](), set(exercises)
-    for s in statements:
-        if s.reads & answered:
-            answered |= s.binds
-        elif not (s.is_import or s.is_definition):
-            s = replace(s, binds=s.binds | (s.reads & held))
-            held |= s.binds
-        found.append(s)
-    return found
-
-
-def _with_hidden_answers(placed: Placed, answers: set[str], modules: Iterable[str]) -> Placed:
-    """Keep a library's import from replacing an answer that an earlier cell defines.
-
-    After `from sklearn.linear_model import Ridge`, the student's own `Ridge` is still the one to
-    judge. An import `as` that name, or from a module that was handed in, is meant as the answer.
-    """
-    own = {PurePosixPath(name).parts[0].removesuffix(".py") for name in modules}
-    own |= {PurePosixPath(name).stem for name in modules}
-    defined_in: dict[str, int] = {}
-    result = []
-    for cell, s in placed:
-        if s.is_definition:
-            defined_in |= dict.fromkeys(s.binds & answers, cell)
-        elif s.is_import and own.isdisjoint(module.partition(".")[0] for module in s.modules):
-            above = {name for name, where in defined_in.items() if where < cell}
-            taken = above if s.loads_a_whole_module else above & s.binds
-            if hidden := frozenset(taken - set(re.findall(r"\bas\s+(\w+)", s.source))):
-                s = replace(s, binds=s.binds - hidden, hides=hidden)
-        result.append((cell, s))
-    return result
-
-
-def _through_modules(s: Statement, modules: Mapping[str, Sequence[Statement]]) -> Statement:
-    """Give `%run helpers.py` or `from helpers import *` the names that the file binds."""
-    if not (modules and s.loads_a_whole_module):
-        return s
-    words = re.findall(r"[\w-]+", s.source)
-    named = [inner for name, inner in modules.items() if PurePosixPath(name).stem in words]
-    binds = _union(inner.binds for module in named for inner in module)
-    reads = _union(inner.reads for module in named for inner in module) - binds
-    return replace(s, binds=s.binds | binds, reads=s.reads | reads)
-
-
-def _split(cells: Mapping[int, Cell], given: Given) -> tuple[Placed, list[tuple[int, SyntaxFault]]]:
-    """Split cells into statements and syntax faults, each with the number of its cell."""
-    placed, faults = [], []
-    for number, cell in cells.items():
-        statements, broken = split_cell(cell.source)
-        meant = {cell.grade_id} & given.stubs.keys()
-        placed += [(number, statement) for statement in statements]
-        faults += [(number, replace(fault, names=fault.names | meant)) for fault in broken]
-        if len(placed) + len(faults) > MAX_STATEMENTS:
-            raise Unreadable(TOO_MANY_STATEMENTS)
-    return placed, faults
-
-
-@functools.cache
-def _parse(given: Given) -> tuple[list[Statement], frozenset[str]]:
-    """Return the set-up's statements, and the shapes of all statements that the course gave."""
-    setup = with_changes((s for cell in given.setup for s in split_cell(cell)[0]), given.stubs)
-    demos = [s for cell in given.demos for s in split_cell(cell)[0]]
-    return setup, frozenset(s.shape for s in (*setup, *demos))
-
-
-@functools.cache
-def _retired_shapes(given: Given) -> frozenset[str]:
-    """Return the shapes of the statements that only earlier versions had."""
-    current = [*given.setup, *(cell for cell in given.demos if cell not in given.retired)]
-    old, new = (
-        {s.shape for cell in cells for s in split_cell(cell)[0]}
-        for cells in (given.retired, current)
-    )
-    return frozenset(old - new)
-
-
-def _union(sets: Iterable[frozenset[str]]) -> set[str]:
-    return set().union(*sets)

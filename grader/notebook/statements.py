@@ -117,6 +117,16 @@ def reachable(names: Iterable[str], statements: Sequence[Statement]) -> set[str]
     return found
 
 
+def needed_by(names: Iterable[str], statements: Sequence[Statement]) -> list[Statement]:
+    """Select the statements that may have a part in the values of these names."""
+    reached = reachable(names, statements)
+    return [s for s in statements if s.binds & reached or s.loads_a_whole_module]
+
+
+def union(sets: Iterable[frozenset[str]]) -> set[str]:
+    return set().union(*sets)
+
+
 def _without_cell_magic(source: str) -> str:
     if not (magic := _CELL_MAGIC.match(source)):
         return textwrap.dedent(source)

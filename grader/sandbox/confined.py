@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Self
 
 from grader.common.errors import NotPlain
-from grader.notebook.program import Program, Step
+from grader.notebook.program import Program
+from grader.notebook.steps import Step
 from grader.sandbox.allowance import Allowance, OutOfTime
 from grader.sandbox.calls import Outcome
 from grader.sandbox.launcher import Launcher

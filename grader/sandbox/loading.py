@@ -4,8 +4,9 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from grader.notebook.program import Program, Step
+from grader.notebook.program import Program
 from grader.notebook.statements import reachable
+from grader.notebook.steps import Step
 from grader.sandbox.calls import Ending, Outcome
 from grader.sandbox.limits import Limits
 from grader.sandbox.process import Process, SandboxFault

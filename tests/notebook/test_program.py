@@ -1,4 +1,5 @@
-from grader.notebook.program import Given, Program
+from grader.notebook.given import Given
+from grader.notebook.program import Program
 from grader.notebook.reading import Cell
 from grader.notebook.statements import split_cell
 

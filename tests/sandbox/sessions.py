@@ -2,7 +2,8 @@
 
 import psutil
 
-from grader.notebook.program import Given, Program
+from grader.notebook.given import Given
+from grader.notebook.program import Program
 from grader.notebook.reading import Cell
 from grader.sandbox.confined import ConfinedRunner
 from grader.sandbox.limits import Limits

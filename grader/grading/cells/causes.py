@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grader.grading.cells.running import NotebookRunner, Run
-from grader.notebook.program import reachable, with_changes
-from grader.notebook.statements import Statement, split_cell
+from grader.notebook.given import with_changes
+from grader.notebook.statements import Statement, reachable, split_cell
 from grader.sandbox.cells import CellOutcome
 
 INSTALLS = re.compile(r"\b(pip3?|conda|mamba|apt(-get)?)\b.* install\b")
