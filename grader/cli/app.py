@@ -1,5 +1,6 @@
 """The `ksvm` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import gc
 import io
 import os
 import sys
@@ -8,6 +9,9 @@ import click
 
 from grader.cli import authoring, desk, export, grading, mark, similar
 from grader.common.errors import UserError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""Libraries and large classes are many lasting objects, which the usual 700 scans over and over."""
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -44,6 +48,7 @@ def main() -> None:
     # jsonschema would import this for web addresses, which no notebook's schema checks. That takes
     # longer than all of nbgrader's other imports together.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         sys.exit(ksvm(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -58,6 +63,8 @@ def main() -> None:
         _fail(f"File names here are {error.encoding}, too narrow for a name. Set PYTHONUTF8=1.")
     except click.Abort:
         _fail("Interrupted. Run the same command again to go on.", code=130)
+    finally:
+        gc.freeze()  # Or Python would spend tenths of a second taking the libraries apart.
 
 
 def _fail(message: str, code: int = 2) -> None:

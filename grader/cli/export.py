@@ -1,6 +1,5 @@
 """Commands that take marks to another system."""
 
-import gc
 import math
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,9 +13,6 @@ from grader.common.text import counted, printable
 if TYPE_CHECKING:
     from grader.lms.system import System
     from grader.records.store import Store
-
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
-"""A large class is many small, lasting objects, which the usual 700 would scan again and again."""
 
 
 class _ExportGroup(click.Group):
@@ -85,7 +81,6 @@ def _gradebook_command(system: "System") -> click.Command:
         from grader.lms.upload.gradebook_file import Gradebook
         from grader.records.store import Store
 
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         store = Store.existing(results)
         book = Gradebook(system, gradebook, column)
         with store.locked():
