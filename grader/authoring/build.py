@@ -14,7 +14,7 @@ from grader.authoring.build_record import (
     forget_build,
     generated_folders,
 )
-from grader.authoring.trial_grading import notices, try_out
+from grader.authoring.trial_grading import TrialSetup, notices, try_out
 from grader.check.handout import EARLIER, Handout, read_handouts
 from grader.check.judges import close
 from grader.check.recognition import is_untouched
@@ -31,7 +31,6 @@ from grader.course.masters import (
 )
 from grader.course.used_files import files_in, used_by
 from grader.notebook.reading import read_notebook
-from grader.records.settings import Config
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -61,15 +60,16 @@ def build(
     changes: Changes = dict.fromkeys(_left_behind(course))
     records, notes = BuildRecords(course), list[str]()
     built: dict[Assignment, LastBuild] = {}
-    for assignment in course.select(names):
-        last = records.last_build(assignment)
-        if not (last and records.has_same_master(assignment, last)):
-            announce(assignment.name)
-            with records.opened.watching():
-                generated, last = _rebuilt(assignment, last, records.config)
-            changes |= _changes(generated)
-            built[assignment] = last
-        notes += last.notices
+    with TrialSetup(course, records.config) as trials:
+        for assignment in course.select(names):
+            last = records.last_build(assignment)
+            if not (last and records.has_same_master(assignment, last)):
+                announce(assignment.name)
+                with records.opened.watching():
+                    generated, last = _rebuilt(assignment, last, trials)
+                changes |= _changes(generated)
+                built[assignment] = last
+            notes += last.notices
     if changes and course.is_installed:
         raise UserError(
             "The installed course is not edited. `ksvm init DIR --from NAME` copies it."
@@ -82,7 +82,7 @@ def build(
 
 
 def _rebuilt(
-    assignment: Assignment, last: LastBuild | None, config: Config
+    assignment: Assignment, last: LastBuild | None, trials: TrialSetup
 ) -> tuple[list[File], LastBuild]:
     """Generate an assignment's files. If only its wording has changed, run none of its code."""
     from grader.authoring.student_notebook import student_version
@@ -92,7 +92,7 @@ def _rebuilt(
         notebook = student_version(assignment, before.given.variables.values())
         handout = _handout_of(assignment, notebook, before.quizzes, before.files)
         return list(_notebooks_and_handout(assignment, notebook, handout)), last
-    generated = list(_generated(assignment, tried_with=config))
+    generated = list(_generated(assignment, trials))
     return generated, LastBuild(code=code_digest(assignment), notices=list(notices(assignment)))
 
 
@@ -133,16 +133,16 @@ def _changes(generated: Iterable[File]) -> Changes:
     return {path: content for path, content in generated if not _is_current(path, content)}
 
 
-def _generated(assignment: Assignment, tried_with: Config | None = None) -> Iterator[File]:
+def _generated(assignment: Assignment, trials: TrialSetup | None = None) -> Iterator[File]:
     """Yield every file that is generated for an assignment.
 
-    Given settings, first grade the master and the blank notebook with them.
+    Given `trials`, first grade the master and the blank notebook.
     """
     from grader.authoring.student_notebook import student_version
 
     notebook = student_version(assignment, assignment.program.variables)
-    if tried_with:
-        try_out(assignment, notebook, tried_with, lambda: _handout(assignment, notebook))
+    if trials:
+        try_out(assignment, notebook, trials, lambda: _handout(assignment, notebook))
     handout = _handout(assignment, notebook)
     yield from _notebooks_and_handout(assignment, notebook, handout)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import nbformat
 
-from grader.authoring.build import build
+from grader.authoring.build import Announce, build
 from grader.authoring.homework import put_together
 from grader.check.handout import EARLIER
 from grader.common.errors import UserError
@@ -30,7 +30,9 @@ _COURSE_FILES = {
 }
 
 
-def make_course(folder: Path, sources: Sequence[str]) -> Course:
+def make_course(
+    folder: Path, sources: Sequence[str], announce: Announce = lambda name: None
+) -> Course:
     """Create and build a course folder, with the example or with copies of bundled assignments."""
     originals = BUNDLED.select(sources) if sources else []
     for name in (*_COURSE_FILES, "solutions", "suites", "assignments", "handouts"):
@@ -53,7 +55,7 @@ def make_course(folder: Path, sources: Sequence[str]) -> Course:
                 write_atomically(course.handouts_folder / inside, path.read_bytes())
     if not originals:
         _example(Assignment(course, EXAMPLE))
-    build(course)
+    build(course, announce=announce)
     return course
 
 

@@ -17,6 +17,7 @@ from grader.common.files import write_atomically
 from grader.common.verdict import Verdict
 from grader.course.assignment import Assignment
 from grader.course.files import installed_digest
+from grader.course.folder import Course
 from grader.course.masters import code_of, grade_id
 from grader.notebook.reading import Cell, Notebook
 from grader.records.settings import Config
@@ -29,10 +30,24 @@ _MOST_LEVELS = 2
 _EFFECTS = {"printed": "prints", "arguments": "changes an argument", "drawn": "draws"}
 
 
+class TrialSetup(contextlib.ExitStack):
+    """What all the trials of one build share: the settings, and workers' warm processes."""
+
+    def __init__(self, course: Course, config: Config) -> None:
+        super().__init__()
+        self.config, self._secrets = config, course.secrets
+        self._launchers: dict[int, Launcher] = {}
+
+    def launcher(self, hash_seed: int) -> Launcher:
+        if hash_seed not in self._launchers:
+            self._launchers[hash_seed] = self.enter_context(Launcher(self._secrets, hash_seed))
+        return self._launchers[hash_seed]
+
+
 def try_out(
     assignment: Assignment,
     notebook: dict[str, Any],
-    config: Config,
+    setup: TrialSetup,
     make_handout: Callable[[], Handout],
 ) -> None:
     """Raise unless the master earns full marks twice over, and the student `notebook` earns none.
@@ -42,14 +57,14 @@ def try_out(
     for exercise in assignment.exercises.values():
         exercise.allow_for_hash_order(0)
     with assignment.naming_faults(assignment.suite):
-        record = _record_of(assignment, make_handout(), config)
+        record = _record_of(assignment, make_handout(), setup.config)
     with not_watching():  # Nothing that a trial reads goes into a generated file.
         hash_orders = None
         with contextlib.suppress(OSError, ValueError):
             hash_orders = dict(json.loads(record.read_bytes()))
         if hash_orders is None:
             try:
-                hash_orders = _Trial(assignment, notebook, make_handout, config).run()
+                hash_orders = _Trial(assignment, notebook, make_handout, setup).run()
             except SandboxFault as fault:
                 raise UserError(f"{assignment.master} cannot be graded: {fault}") from None
             with contextlib.suppress(OSError, UserError):
@@ -97,9 +112,10 @@ class _Trial:
         assignment: Assignment,
         notebook: dict[str, Any],
         make_handout: Callable[[], Handout],
-        config: Config,
+        setup: TrialSetup,
     ) -> None:
-        self._assignment, self._make_handout, self._config = assignment, make_handout, config
+        self._assignment, self._make_handout, self._setup = assignment, make_handout, setup
+        config = setup.config
         solutions = {t.cell: t.solution for t in assignment.tasks.values() if not t.written}
         self._blank, self._solved = _cells(notebook, {}), _cells(notebook, solutions)
         code = [step.statement.shape for step in assignment.program.steps]
@@ -108,17 +124,16 @@ class _Trial:
 
     def run(self) -> dict[str, int]:
         """Return how many levels of each result's lists are in a set's order."""
-        secrets = self._assignment.course.secrets
         if not self._assignment.exercises:
             return {}
-        with Launcher(secrets) as launcher:
-            self._require_full_marks(launcher, "")
-            self._require_full_marks(launcher, " when it is run a second time")
-            self._require_no_marks(launcher)
+        launcher = self._setup.launcher(hash_seed=0)
+        self._require_full_marks(launcher, "")
+        self._require_full_marks(launcher, " when it is run a second time")
+        self._require_no_marks(launcher)
         # Python orders a set of strings by a seed, which differs from one process to the next.
         for hash_seed in (1, 2) if self._uses_sets else ():
-            with Launcher(secrets, hash_seed) as launcher:
-                self._require_full_marks(launcher, " when its sets are in another order")
+            launcher = self._setup.launcher(hash_seed)
+            self._require_full_marks(launcher, " when its sets are in another order")
         return {name: e.hash_order for name, e in self._assignment.exercises.items()}
 
     def _require_full_marks(self, launcher: Launcher, when: str) -> None:
@@ -150,7 +165,7 @@ class _Trial:
         from grader.grading.student import StudentWork
 
         assignment = self._assignment
-        work = StudentWork(notebook, assignment, self._config, launcher, self._make_handout())
+        work = StudentWork(notebook, assignment, self._setup.config, launcher, self._make_handout())
         has_plain_tests = any(
             name.startswith("test_") for name in vars(assignment.declarations).keys() - work.suite
         )

@@ -34,8 +34,9 @@ def init(folder: Path, sources: tuple[str, ...], more: tuple[str, ...]) -> None:
     """Make a course of your own: a short example, or copies of ours."""
     from grader.authoring.starting import make_course
 
-    with working("Making the course"):
-        course = make_course(folder, _all_sources(sources, more))
+    with working("Making") as announce:
+        announce("the course")
+        course = make_course(folder, _all_sources(sources, more), announce)
     click.echo(f"Made a course with {', '.join(course.names)} in {folder}. Read its README.md.")
 
 

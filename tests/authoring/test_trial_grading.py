@@ -52,6 +52,20 @@ def test_an_exercise_that_cannot_be_marked_is_refused(tmp_path, cell, suite, wor
     assert not (tmp_path / "assignments").exists()
 
 
+def test_the_trials_of_one_build_share_their_warm_process(tmp_path, monkeypatch):
+    for name in ("one", "two"):
+        author(tmp_path, name, [solution("def f(text):", f"return text + {name!r}")], DECLARED)
+    made = []
+
+    def launcher(*args):
+        made.append(Launcher(*args))
+        return made[-1]
+
+    monkeypatch.setattr(trial_grading, "Launcher", launcher)
+    built(tmp_path)
+    assert len(made) == 1
+
+
 def test_the_order_of_a_set_does_not_count(tmp_path, monkeypatch):
     master = solution("def f(text):", "words = list(set(text.split()))", "return words")
     author(tmp_path, "week", [master], DECLARED)
