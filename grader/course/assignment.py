@@ -24,7 +24,8 @@ from grader.course.borrowing import LENT_PREFIX
 from grader.course.masters import Task
 from grader.course.student_files import StudentFiles
 from grader.course.used_files import files_in, used_by
-from grader.notebook.program import Given, Program
+from grader.notebook.given import Given
+from grader.notebook.program import Program
 from grader.notebook.reading import Cell
 from grader.notebook.statements import split_cell
 from grader.notebook.variables import copies

@@ -32,7 +32,8 @@ def preload(modules: Sequence[str]) -> None:
 
 def rehearse(modules: Sequence[str]) -> None:
     """Use each of these libraries once, so that forks inherit what it sets up on first use."""
-    loaded = {"numpy", *modules} & sys.modules.keys()
+    packages = (module.partition(".")[0] for module in modules)
+    loaded = {"numpy", *modules, *packages} & sys.modules.keys()
     for libraries in list(filter(loaded.issuperset, _REHEARSALS)):
         _REHEARSALS.pop(libraries)()
 
@@ -76,6 +77,12 @@ def _rehearse_pyplot() -> None:
     plt.close(figure)
 
 
+def _rehearse_inline_figures() -> None:
+    from IPython.core.pylabtools import find_gui_and_backend
+
+    find_gui_and_backend("inline")
+
+
 def _rehearse_sklearn() -> None:
     from sklearn.model_selection import cross_val_score
     from sklearn.pipeline import make_pipeline
@@ -99,7 +106,8 @@ _REHEARSALS: dict[tuple[str, ...], Callable[[], object]] = {
     ("numpy",): _rehearse_a_call,
     ("sympy",): _rehearse_sympy,
     ("matplotlib.pyplot",): _rehearse_pyplot,
-    ("sklearn.svm",): _rehearse_sklearn,
+    ("matplotlib.pyplot", "grader.sandbox.inside.shell"): _rehearse_inline_figures,
+    ("sklearn",): _rehearse_sklearn,
     ("pandas",): _rehearse_pandas,
     ("pandas", "sklearn"): _rehearse_sklearn_on_a_table,
 }
