@@ -23,12 +23,13 @@ from grader.course.assignment import Assignment
 from grader.grading.master import master_of
 from grader.notebook.program import Program
 from grader.notebook.reading import Notebook
+from grader.notebook.statements import union
 from grader.records.settings import Config
 from grader.sandbox import plain
 from grader.sandbox.calls import Outcome, encode_call
 from grader.sandbox.confined import ConfinedRunner
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.modules import lacking
+from grader.sandbox.modules import chosen_by_the_course, lacking
 from grader.sandbox.probes import Probe, Request
 
 UNDER_EXAMINATION = pytest.StashKey["StudentWork"]()
@@ -65,6 +66,7 @@ class StudentWork:
         self.program = Program(notebook, self._handout.given, as_handed_in)
         self._seed = config.seed
         modules = self._handout.modules(exercise.judge for exercise in self.suite.values())
+        modules += _set_up_libraries(assignment, self._handout)
         self._runner_for = lambda program: ConfinedRunner(launcher, program, modules, config.limits)
         self.runner = self._runner_for(self.program)
         self._verdicts: dict[str, Verdict] = {}
@@ -241,6 +243,12 @@ def _without_the_masters_part(verdict: Verdict, stand_ins: list[str]) -> Verdict
         notes=(),
         picture="",
     )
+
+
+def _set_up_libraries(assignment: Assignment, handout: Handout) -> list[str]:
+    """List the libraries that the given code imports for the master's answers."""
+    given = union(s.modules for s in handout.given.setup_statements if s.is_import)
+    return chosen_by_the_course(given & assignment.program.modules, handout.files)
 
 
 @functools.cache

@@ -9,6 +9,7 @@ INSIDE = "KSVM_INSIDE_SANDBOX"
 """An environment variable that is set in a worker, where the notebook's checks do nothing."""
 
 # A fixed list: a name that a student chose is never imported outside the sandbox.
+_LIGHT = {"csv", "decimal", "fractions", "statistics"}
 _MEDIUM = {"scipy", "scipy.linalg", "scipy.sparse", "scipy.spatial", "scipy.special"}
 _HEAVY = {"grader.check.figures", "matplotlib", "matplotlib.pyplot", "pandas", "sklearn", "sympy"}
 _HEAVY |= {
@@ -32,6 +33,7 @@ _ALSO = {
     "seaborn": ["matplotlib.pyplot", "pandas", "scipy.cluster", "scipy.stats"],
     "statsmodels": ["pandas", "scipy.signal", "scipy.stats"],
 }
+_NEVER_AHEAD = {"grader", "kernelsvm_ref", "__main__", "antigravity", "None"}
 PARALLEL = {"multiprocessing", "concurrent"}
 # Colab or Anaconda has these, so an answer that uses one may well have run for its author.
 _COMMON = {"pandas", "polars", "seaborn", "plotly", "mlxtend", "statsmodels", "cvxopt", "cvxpy"}
@@ -49,9 +51,23 @@ def preloadable(imported: Iterable[str]) -> list[str]:
     paths = [name.split(".")[:4] for name in imported]
     packages = {".".join(path[:length]) for path in paths for length in (1, 2, 3, 4)}
     packages |= {module for package in packages for module in _ALSO.get(package, ())}
-    return sorted(packages & (_MEDIUM | _HEAVY | PARALLEL))
+    return sorted(packages & (_LIGHT | _MEDIUM | _HEAVY | PARALLEL))
+
+
+def chosen_by_the_course(imported: Iterable[str], files: Iterable[str]) -> list[str]:
+    """List the libraries, and their packages, among what the course's own code has `imported`.
+
+    They may be loaded ahead whatever they are. `files` lie beside the notebook, and are none.
+    """
+    own = {part.removesuffix(".py") for name in files for part in name.split("/")}
+    found: set[str] = set()
+    for path in (name.removesuffix(".*").split(".") for name in imported):
+        if path[0] not in own | _NEVER_AHEAD:
+            found.update(".".join(path[:length]) for length in range(1, len(path) + 1))
+    return sorted(found)
 
 
 def weight(modules: Sequence[str]) -> int:
     """Rate modules 0, 1 or 2, by how much they slow every fork of a process that holds them."""
-    return 2 if _HEAVY.intersection(modules) else 1 if _MEDIUM.intersection(modules) else 0
+    known = preloadable(modules)
+    return 2 if _HEAVY.intersection(known) else 1 if _MEDIUM.intersection(known) else 0

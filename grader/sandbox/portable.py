@@ -45,8 +45,14 @@ def name_in(source: str) -> str:
 
 @functools.cache
 def _compiled(source: str) -> tuple[CodeType, str]:
-    [name] = split_cell(source)[0][-1].binds
-    return compile(source, _FILENAME, "exec"), name
+    """Compile what `source_of` wrote, and find the name that its last statement binds."""
+    tree = ast.parse(source)
+    match tree.body[-1]:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            pass
+        case last:
+            [name] = split_cell(ast.unparse(last))[0][0].binds
+    return compile(tree, _FILENAME, "exec"), name
 
 
 def _decode(text: str) -> Any:

@@ -19,11 +19,11 @@ from grader.course.nbgrader.handouts import handout_of
 from grader.course.nbgrader.settings import Settings
 from grader.course.nbgrader.source import Role, SourceCell, SourceNotebook, read_source
 from grader.course.used_files import read_code, used_by
-from grader.notebook.statements import split_cell
+from grader.notebook.statements import split_cell, union
+from grader.sandbox.modules import chosen_by_the_course
 
 _DRAWS = re.compile(r"%(matplotlib|pylab)|\.(plot|hist|boxplot)\b|\bseaborn\b")
 _NOTEBOOK_FILE = re.compile(r"ipynb|nbimporter|%run\b")
-_NEVER_AHEAD = {"grader", "kernelsvm_ref", "__main__", "antigravity", "None"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,13 +214,9 @@ class NbgraderAssignment(Assignment):
         code = [cell.source for cell in notebook.cells if cell.is_code]
         modules = {name: p for name, p in self.shareable_files.items() if name.endswith(".py")}
         code += map(read_code, used_by(code, modules).values())
-        own = {part.removesuffix(".py") for name in modules for part in name.split("/")}
-        found = {"matplotlib.pyplot"} if any(map(_DRAWS.search, code)) else set()
-        for statement in (s for text in code for s in split_cell(text)[0] if s.is_import):
-            for path in (name.removesuffix(".*").split(".") for name in statement.modules):
-                if path[0] not in own | _NEVER_AHEAD:
-                    found.update(".".join(path[: n + 1]) for n in range(len(path)))
-        return sorted(found)
+        imports = (s for text in code for s in split_cell(text)[0] if s.is_import)
+        drawing = ["matplotlib.pyplot"] if any(map(_DRAWS.search, code)) else []
+        return chosen_by_the_course([*union(s.modules for s in imports), *drawing], modules)
 
 
 def notebooks_in(folder: Path) -> list[Path]:

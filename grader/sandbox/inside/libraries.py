@@ -1,6 +1,7 @@
 """Import libraries ahead of student code, off its clock."""
 
 import contextlib
+import functools
 import importlib
 import io
 import json
@@ -23,11 +24,15 @@ def preload(modules: Sequence[str]) -> None:
         serial.install()
     known = len(sys.modules)
     for module in modules:
-        if module not in sys.modules:
-            with contextlib.suppress(Exception):  # The code that imports it will meet the error.
-                importlib.import_module(module)
+        _try_once_to_import(module)
     if "sklearn" in sys.modules and len(sys.modules) > known:
         remember()
+
+
+@functools.cache
+def _try_once_to_import(module: str) -> None:
+    with contextlib.suppress(Exception):  # The code that imports it will meet the error.
+        importlib.import_module(module)
 
 
 def rehearse(modules: Sequence[str]) -> None:

@@ -205,6 +205,7 @@ def _rehearse() -> None:
     """Load now what IPython would load on first use, in every worker."""
     for text in ("[0.5]", "%pwd", "assert len([]) == 1"):
         SHELL.run_cell(text)
+    SHELL.display_formatter.format([0.5])  # type: ignore[union-attr]
     for magic in ("matplotlib", "time"):
         SHELL.find_line_magic(magic)
     SHELL.reset()

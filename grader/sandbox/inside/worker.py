@@ -1,6 +1,5 @@
 """Serve a `ConfinedRunner`: load one notebook, then make the calls that it asks for."""
 
-import itertools
 import os
 from typing import Any
 
@@ -27,6 +26,7 @@ def _serve_by_forking(channel: Channel) -> None:
     namespace = Namespace()
     _load(channel, namespace, next(channel.requests))
     for message in channel.requests:
+        request = _request_in(message)  # A course's judge is imported here, and not in each fork.
         if child := os.fork():
             code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
             channel.adopt()
@@ -34,7 +34,7 @@ def _serve_by_forking(channel: Channel) -> None:
         else:
             try:
                 channel.adopt()
-                _make_calls(channel, namespace, message)
+                _make_calls(channel, namespace, request, message["more"])
             finally:
                 os._exit(0)
 
@@ -53,7 +53,7 @@ def _serve_in_place(channel: Channel) -> None:
             left_no_trace = bool(before and before.still_holds())
             loaded = Snapshot(namespace.names, message["answers"])
         else:
-            _make_calls(channel, namespace, message)
+            _make_calls(channel, namespace, _request_in(message), message["more"])
             reloadable = left_no_trace and not os.listdir(scratch)
             channel.reply({"reusable": loaded.still_holds(), "reloadable": reloadable})
 
@@ -71,12 +71,18 @@ def _load(channel: Channel, namespace: Namespace, message: Message) -> None:
     channel.reply({"error": ""})
 
 
-def _make_calls(channel: Channel, namespace: Namespace, first: Message) -> None:
+def _request_in(message: Message) -> Request | None:
+    return Request.from_json(message["request"]) if message["request"] else None
+
+
+def _make_calls(
+    channel: Channel, namespace: Namespace, request: Request | None, more: bool
+) -> None:
     """Make one request's calls, and those of the next for as long as `more` is set."""
-    for message in itertools.chain([first], channel.requests):
-        if message["request"]:
-            request = Request.from_json(message["request"])
-            for encoded_call in request.calls:
-                channel.reply(calls.call(namespace.names, request, encoded_call))
-        if not message["more"]:
+    while request:
+        for encoded_call in request.calls:
+            channel.reply(calls.call(namespace.names, request, encoded_call))
+        if not more:
             return
+        message = next(channel.requests)
+        request, more = _request_in(message), message["more"]
