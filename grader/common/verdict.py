@@ -81,6 +81,8 @@ class Verdict:
 
     def _example(self) -> str:
         """Write the call with its expected and actual results, on one line if they fit."""
+        if not (self.expected or self.got or self.expected_rows or self.got_rows):
+            return self.call
         expected = rows_as_text(self.expected_rows, self.differing) or self.expected
         got = rows_as_text(self.got_rows, self.differing) or self.got
         is_tall = len(self.expected_rows) > 1 or len(self.got_rows) > 1

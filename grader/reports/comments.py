@@ -9,4 +9,4 @@ def comment_on(line: Line) -> str:
     if line.status == "ungraded":
         return "The grader could not judge this answer. That is not a mark of 0."
     verdict = line.mark.as_text() if shows_verdict(line) else ""
-    return printable("\n".join(filter(None, [line.comment, verdict])))
+    return "\n".join(filter(None, [printable(line.comment), verdict]))

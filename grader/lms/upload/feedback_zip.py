@@ -1,5 +1,6 @@
 """Write the zips of feedback, each file as a page, a zipped page or a notebook."""
 
+import functools
 import io
 import json
 import textwrap
@@ -113,7 +114,12 @@ def _cell(*paragraphs: str) -> dict[str, Any]:
 
 def _wrapped(text: str) -> str:
     lines = text.splitlines()
-    return "\n".join(textwrap.fill(line, _WIDTH) if len(line) > _WIDTH else line for line in lines)
+    return "\n".join(_filled(line) if len(line) > _WIDTH else line for line in lines)
+
+
+@functools.lru_cache(maxsize=1024)  # A class gets the same hints and comments many times over.
+def _filled(line: str) -> str:
+    return textwrap.fill(line, _WIDTH)
 
 
 def _verbatim(text: str, language: str = "text") -> str:

@@ -37,20 +37,23 @@ class Gradebook:
 
     def match(self, students: Sequence[Student]) -> list[RowMatch]:
         """Find each student's rows."""
-        matches: dict[Student, RowMatch] = {}
-        for student in students:
-            if student.lms == self.system.name:
-                rows = self.system.rows_of_sender(student, self.layout)
-                if rows is not None:
-                    matches[student] = RowMatch(rows, is_sure=True)
-        rest = [student for student in students if student not in matches]
-        if self.layout.keys_are_internal and (foreign := [s for s in rest if s.lms]):
+        matches: dict[int, RowMatch] = {}
+        rest: dict[int, Student] = {}
+        for place, student in enumerate(students):
+            is_from_here = student.lms == self.system.name
+            rows = self.system.rows_of_sender(student, self.layout) if is_from_here else None
+            if rows is None:
+                rest[place] = student
+            else:
+                matches[place] = RowMatch(rows, is_sure=True)
+        foreign = {place: student for place, student in rest.items() if student.lms}
+        if foreign and self.layout.keys_are_internal:
             # Another system's number must not be taken for one of this system's own.
             keyless = [StudentRow(id="", name=row.name, aliases=row.aliases) for row in self.rows]
             matches |= self._match_among(keyless, foreign)
-        if rest := [student for student in rest if student not in matches]:
+        if rest := {place: student for place, student in rest.items() if place not in matches}:
             matches |= self._match_among(self.student_rows, rest)
-        return [matches[student] for student in students]
+        return [matches[place] for place in range(len(students))]
 
     def is_matched_by_name(self, student: Student) -> bool:
         """Whether the student has no id that this file could have."""
@@ -71,11 +74,12 @@ class Gradebook:
         return self.system.feedback_name_for_row(to.row, self.layout)
 
     def _match_among(
-        self, rows: list[StudentRow], students: list[Student]
-    ) -> dict[Student, RowMatch]:
+        self, rows: list[StudentRow], students: dict[int, Student]
+    ) -> dict[int, RowMatch]:
+        indices = StudentMatcher(rows).match(list(students.values()))
         return {
-            student: RowMatch([self.rows[index] for index in found], is_sure=len(found) == 1)
-            for student, found in zip(students, StudentMatcher(rows).match(students), strict=True)
+            place: RowMatch([self.rows[index] for index in found], is_sure=len(found) == 1)
+            for place, found in zip(students, indices, strict=True)
         }
 
     def _refuse_shifted_rows(self) -> None:
