@@ -61,6 +61,15 @@ def _colour_codes(rgba: np.ndarray) -> np.ndarray:
     return np.where(rgba[..., 3] > 0.02, codes, NO_COLOUR)
 
 
+def _distinct(colours: np.ndarray) -> list[np.ndarray]:
+    """Drop each colour that is an earlier one but for rounding, as resampling an image leaves."""
+    kept: list[np.ndarray] = []
+    for colour in colours:
+        if all(np.abs(colour - other).max() > 1 for other in kept):
+            kept.append(colour)
+    return kept
+
+
 def _cycled(values: Any, count: int, width: int) -> np.ndarray:
     """A collection repeats its styles over its members. No style at all gives zeros."""
     return np.resize(np.asarray(values, dtype=float), (count, width))
@@ -144,8 +153,9 @@ class _Notes(RendererBase):
         if flat.sum() <= MOST_SHADES and areas[flat].sum() > 0.6 * areas.sum():
             # A smoothed border is a blend of two shades, and each pixel goes to the nearer one.
             channels = shades[:, None] >> [16, 8, 0] & 255
-            nearest = KDTree(channels[flat]).query(channels)[1]
-            for shade in range(flat.sum()):
+            distinct = _distinct(channels[flat][np.argsort(-areas[flat], kind="stable")])
+            nearest = KDTree(distinct).query(channels)[1]
+            for shade in range(len(distinct)):
                 pixels = np.isin(codes, shades[nearest == shade])
                 region = contourpy.contour_generator(z=pixels, line_type="Separate")
                 self.lines += [2 * np.asarray(line) + 0.5 for line in region.lines(0.5)]

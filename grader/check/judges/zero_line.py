@@ -19,7 +19,6 @@ MOST = 0.9
 MOST_SAMPLES = 40_000
 MOST_CURVES = 2000
 LONG_CURVE = 15
-_LINES_AT_ONCE = 50  # An image can have thousands of short ones, and a long one takes much memory.
 
 
 def sample_inside(lines: list[np.ndarray], X: np.ndarray) -> list[np.ndarray]:
@@ -28,19 +27,18 @@ def sample_inside(lines: list[np.ndarray], X: np.ndarray) -> list[np.ndarray]:
     A line that holds NaN is a row of separate dots.
     """
     low, high, diagonal = _rectangle(X)
-
-    def are_inside(points: np.ndarray) -> np.ndarray:
-        return np.logical_and.reduce((points >= low) & (points <= high), axis=1)
-
     curves = []
-    solid = [line for line in lines if np.isfinite(line).all()]
-    for start in range(0, len(solid), _LINES_AT_ONCE):
-        samples, line_numbers = _resample(solid[start : start + _LINES_AT_ONCE], STEP * diagonal)
-        kept = np.flatnonzero(are_inside(samples))
-        is_cut = (np.diff(kept) > 1) | (np.diff(line_numbers[kept]) > 0)
-        curves += np.split(samples[kept], np.flatnonzero(is_cut) + 1)
-    for dots in (line for line in lines if np.isnan(line).any()):
-        curves.append(np.random.default_rng(0).permutation(dots[are_inside(dots)])[:1000])
+    for line in lines:
+        dotted = np.isnan(line).any()
+        samples = line if dotted else _resample(line, STEP * diagonal)
+        inside = np.logical_and.reduce((samples >= low) & (samples <= high), axis=1)
+        if dotted:
+            curves.append(np.random.default_rng(0).permutation(samples[inside])[:1000])
+        elif inside.all():  # As most of a mesh's thousands of short lines are.
+            curves.append(samples)
+        elif inside.any():
+            cuts = np.flatnonzero(np.diff(inside)) + 1
+            curves += np.split(samples, cuts)[0 if inside[0] else 1 :: 2]
     curves = sorted(filter(len, curves), key=len, reverse=True)[:MOST_CURVES]
     stride = 1 + sum(map(len, curves)) // MOST_SAMPLES
     return [curve[::stride].round(4) for curve in curves]
@@ -85,25 +83,10 @@ def _rectangle(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     return X.min(axis=0) + INSET * diagonal, X.max(axis=0) - INSET * diagonal, diagonal
 
 
-def _resample(lines: list[np.ndarray], step: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return evenly spaced points on the lines, and for each point the number of its line."""
-    vertices, sizes = np.concatenate(lines), np.array([len(line) for line in lines])
-    firsts, lasts = sizes.cumsum() - sizes, sizes.cumsum() - 1
-    hops = np.hypot(*np.diff(vertices, axis=0, prepend=vertices[:1]).T)
-    hops[firsts] = 0
-    lengths = np.add.reduceat(hops, firsts)
-    # Lay the lines end to end, each scaled to a length of 1, with a gap of 1 before it.
-    hops /= np.repeat(np.where(lengths > 0, lengths, 1), sizes)
-    hops[firsts] = 1
-    places = hops.cumsum()
-
-    counts = np.minimum(lengths / step, MOST_SAMPLES).astype(int) + 2
-    line_numbers = np.repeat(np.arange(len(lines)), counts)
-    ranks = np.arange(counts.sum()) - (counts.cumsum() - counts)[line_numbers]
-    spacings = (places[lasts] - places[firsts]) / (counts - 1)
-    stops = places[firsts][line_numbers] + ranks * spacings[line_numbers]
-    samples = np.column_stack([np.interp(stops, places, column) for column in vertices.T])
-    return samples, line_numbers
+def _resample(line: np.ndarray, step: float) -> np.ndarray:
+    travelled = np.concatenate([[0], np.hypot(*(line[1:] - line[:-1]).T).cumsum()])
+    stops = np.linspace(0, travelled[-1], int(min(travelled[-1] / step, MOST_SAMPLES)) + 2)
+    return np.column_stack([np.interp(stops, travelled, column) for column in line.T])
 
 
 def _follows(signed_distances: np.ndarray, stray: float) -> bool:
