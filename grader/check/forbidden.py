@@ -94,7 +94,7 @@ class _Imports:
     def full_names(self, node: ast.expr, defined: set[str]) -> Iterator[str]:
         if path := self._path(node):
             yield path
-        elif (written := ast.unparse(node)).partition(".")[0] not in defined:
+        elif self._starred and (written := ast.unparse(node)).partition(".")[0] not in defined:
             # A starred name is only a guess, so it can match a function but not a whole package.
             yield from (f"*{module}.{written}" for module in self._starred)
 

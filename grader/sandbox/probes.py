@@ -9,6 +9,9 @@ from typing import Any, ClassVar, Self
 
 Args = Sequence[Any]
 
+THE_VALUE_ITSELF = "use = lambda value: value"
+"""The `use` of an answer that is a variable, and is not called."""
+
 
 @dataclasses.dataclass(frozen=True)
 class Probe:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from grader.sandbox.probes import THE_VALUE_ITSELF, Probe, Request
 from tests.sandbox.sessions import answer, call, is_alive, program_of, session_of
 
 CLASS = (
@@ -116,3 +117,18 @@ def test_a_large_worker_is_not_kept_beside_that_with_the_master(launchers, megab
             assert call(helped, "second").value == 2
             assert is_alive(int(worker)) == is_kept
         assert call(session, "first").value[1] == megabytes << 20
+
+
+@pytest.mark.parametrize(
+    ("value", "expected", "forks"),
+    [("np.float64(2.5)", 2.5, 0), ("'b'", "b", 0), ("(n for n in (1, 2))", [1, 2], 2)],
+)
+def test_a_variable_is_read_without_a_fork_unless_that_could_change_it(
+    launchers, value, expected, forks
+):
+    counting = "forks = []\nos.register_at_fork(after_in_parent=lambda: forks.append(1))"
+    cells = counting, f"first = {value}", answer("second", "return len(forks)")
+    reading = Request("first", Probe(), [[]], use=THE_VALUE_ITSELF)
+    with session_of(launchers["fork"], *cells) as session:
+        assert [session.run(reading)[0].value for _ in range(2)] == [expected, expected]
+        assert call(session, "second").value == forks

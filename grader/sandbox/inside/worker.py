@@ -3,14 +3,17 @@
 import os
 from typing import Any
 
+import numpy as np
+
 from grader.sandbox import calls
 from grader.sandbox.inside.channel import Channel
 from grader.sandbox.inside.file_paths import redirection
 from grader.sandbox.inside.namespace import Namespace
 from grader.sandbox.inside.state import Snapshot
-from grader.sandbox.probes import Request
+from grader.sandbox.probes import THE_VALUE_ITSELF, Probe, Request
 
 Message = dict[str, Any]
+_PLAIN_TYPES = {bool, int, float, str, np.bool_, np.int64, np.float64}
 
 
 def serve(channel: Channel) -> None:
@@ -22,12 +25,15 @@ def serve(channel: Channel) -> None:
 
 
 def _serve_by_forking(channel: Channel) -> None:
-    """Give each request its own fork of the loaded notebook."""
+    """Give each request that runs code its own fork of the loaded notebook."""
     namespace = Namespace()
     _load(channel, namespace, next(channel.requests))
     for message in channel.requests:
         request = _request_in(message)  # A course's judge is imported here, and not in each fork.
-        if child := os.fork():
+        if request and not message["more"] and _only_reads(request, namespace):
+            _make_calls(channel, namespace, request, more=False)
+            channel.reply({"reusable": True})
+        elif child := os.fork():
             code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
             channel.adopt()
             channel.reply({"exit": code, "reusable": code == 0})
@@ -37,6 +43,14 @@ def _serve_by_forking(channel: Channel) -> None:
                 _make_calls(channel, namespace, request, message["more"])
             finally:
                 os._exit(0)
+
+
+def _only_reads(request: Request, namespace: Namespace) -> bool:
+    """Say whether a request just fetches a number, a text or an array, and so runs no code."""
+    if request.use != THE_VALUE_ITSELF or type(request.probe).probe is not Probe.probe:
+        return False
+    value = calls.answer_in(namespace.names, request.name)
+    return type(value) in _PLAIN_TYPES or type(value) is np.ndarray and not value.dtype.hasobject
 
 
 def _serve_in_place(channel: Channel) -> None:
