@@ -16,7 +16,7 @@ import psutil
 
 from grader.grading.job import Job, launcher_for, run_job, ungraded
 from grader.records.results import Result
-from grader.sandbox.launcher import ONE_THREAD, PASSABLE
+from grader.sandbox.launcher import ONE_THREAD, PASSABLE, system_forks
 
 _JOBS_AHEAD = 4
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # A search for a slip keeps thousands alive at once.
@@ -41,10 +41,11 @@ def _until_broken(jobs: Iterator[Job], workers: int, lost: list[Job]) -> Iterato
     """Run jobs until a process of the pool dies, and put the unfinished ones in `lost`."""
     scratch = tempfile.mkdtemp(prefix="ksvm-")
     os.chmod(scratch, PASSABLE)
-    context = multiprocessing.get_context("fork" if _can_fork() else "spawn")
+    forks = _can_fork()
+    context = multiprocessing.get_context("fork" if forks else "spawn")
     if sys.platform == "win32":
         workers = min(workers, _MOST_WORKERS_ON_WINDOWS)
-    pool = ProcessPoolExecutor(workers, context, _prepare_worker, (scratch,))
+    pool = ProcessPoolExecutor(workers, context, _prepare_worker, (scratch, forks))
     running: dict[Future[Result], Job] = {}
 
     def finished() -> Iterator[Result]:
@@ -80,17 +81,29 @@ def _can_fork() -> bool:
 
     Another thread might hold a lock at that moment, so the caller should have started none.
     """
-    return sys.platform == "linux" and psutil.Process().num_threads() == 1
+    return system_forks() and psutil.Process().num_threads() == 1
 
 
-def _prepare_worker(scratch: str) -> None:
+def _prepare_worker(scratch: str, is_a_fork: bool) -> None:
+    if is_a_fork:
+        _part_from_parent()
     tempfile.tempdir = scratch
-    launcher_for.cache_clear()  # A fork must not share its parent's workers.
-    gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, args=[scratch], daemon=True).start()
+
+
+def _part_from_parent() -> None:
+    """Give up what a fork must not share with its parent and the other forks."""
+    gc.freeze()  # Or the collector would copy every page.
+    launcher_for.cache_clear()
+    # A suite may hold a file open, as `np.load` does, and forks would share one position in it.
+    for file in psutil.Process().open_files():
+        if file.mode == "r":
+            with open(f"/proc/self/fd/{file.fd}", "rb", buffering=0) as own:
+                own.seek(file.position)
+                os.dup2(own.fileno(), file.fd, inheritable=False)
 
 
 def _end_with_parent(scratch: str) -> None:

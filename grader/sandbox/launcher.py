@@ -39,6 +39,11 @@ _BOOT = (
 )
 
 
+def system_forks() -> bool:
+    """Say whether this system has a safe fork, and `KSVM_SANDBOX` does not rule it out."""
+    return sys.platform == "linux" and "fresh" not in os.environ.get("KSVM_SANDBOX", "")
+
+
 class Launcher:
     """Starts workers that cannot read `secrets`.
 
@@ -48,7 +53,7 @@ class Launcher:
     def __init__(self, secrets: Iterable[Path] = (), hash_seed: int = 0) -> None:
         self._hash_seed = hash_seed
         options = os.environ.get("KSVM_SANDBOX", "")
-        self.forks = sys.platform == "linux" and "fresh" not in options
+        self.forks = system_forks()
         self._folder = Path(tempfile.mkdtemp(prefix="ksvm-")).resolve()
         package = Path(__file__).resolve().parents[1]
         hidden = [str(path.resolve()) for path in (package, self._folder, *secrets)]
