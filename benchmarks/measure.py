@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -32,8 +33,13 @@ def run(*command: object, cwd: Path, sandbox: str = "") -> Cost:
         start, cpu = time.perf_counter(), _cpu_of_children()
         arguments = list(map(str, command))
         process = subprocess.Popen(arguments, cwd=cwd, env=environment, stdout=log, stderr=log)
-        peak = watcher.submit(_peak_mebibytes, psutil.Process(process.pid))
-        if process.wait():
+        ended = threading.Event()
+        peak = watcher.submit(_peak_mebibytes, psutil.Process(process.pid), ended)
+        try:
+            process.wait()
+        finally:
+            ended.set()
+        if process.returncode:
             log.seek(0)
             sys.exit(log.read())
         seconds = time.perf_counter() - start
@@ -46,12 +52,12 @@ def _cpu_of_children() -> float:
     return times.children_user + times.children_system
 
 
-def _peak_mebibytes(root: psutil.Process) -> float:
+def _peak_mebibytes(root: psutil.Process, ended: threading.Event) -> float:
     """Of a process and all below it, looked at once a second. Shared pages count once."""
     peak = 0
-    while root.is_running():
+    while not ended.is_set():
         with contextlib.suppress(psutil.Error):
             tree = [root, *root.children(recursive=True)]
             peak = max(peak, sum(process.memory_full_info().pss for process in tree))
-        time.sleep(1)
+        ended.wait(1)
     return peak / 2**20
