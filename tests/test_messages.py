@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests import tiny
-from tests.courses import copy_of, edit
+from tests.courses import author, built, copy_of, edit, solution
 from tests.notebooks import write
 
 
@@ -39,6 +41,18 @@ def test_canvas_is_not_warned_of_a_late_penalty_that_is_not_set(ksvm, tiny_cours
     said = ksvm("export", "canvas", out, "--gradebook", book, "--out", tmp_path / "up.csv").stdout
     assert "Filled in 1 of 1 rows" in said
     assert "late" not in said.partition("Feedback:")[2].partition("\n")[2]
+
+
+@pytest.mark.slow
+def test_solutions_come_in_order_until_a_master_fails(ksvm, tmp_path):
+    suite = "f = Exercise(points=1, public=[Case('a', 1)])"
+    for name, demo in {"a": "print(6 * 7)", "b": "print(7 * 8)", "c": "print(1 / 0)"}.items():
+        author(tmp_path, name, [solution("def f(n):", "return n + 1"), demo], suite)
+    built(tmp_path)
+    done = ksvm("solutions", "--out", "worked", cwd=tmp_path, code=2)
+    assert done.stdout.split() == ["Wrote", "worked/a.html", "Wrote", "worked/b.html"]
+    assert "56" in (tmp_path / "worked/b.html").read_text("utf-8")
+    assert "c.ipynb fails: ZeroDivisionError" in done.stderr
 
 
 def test_a_release_names_the_assignment_that_has_changed(ksvm, tiny_course, tmp_path):

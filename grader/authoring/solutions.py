@@ -5,6 +5,9 @@ import mimetypes
 import os
 import re
 import tempfile
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,12 +22,37 @@ from grader.common.files import write_atomically
 from grader.course.assignment import Assignment
 from grader.course.markers import MARKER
 from grader.reports.worked_solutions import worked_solutions
+from grader.sandbox.launcher import ONE_THREAD
 
 # It would tell the reader to hand the notebook in.
 _SUMMARY = re.compile(r"^summary\(.*\)$", re.MULTILINE)
 
 
-def export_solution(assignment: Assignment, out: Path) -> Path:
+def export_solutions(assignments: Sequence[Assignment], out: Path, jobs: int) -> Iterator[Path]:
+    """Export each assignment's page, with up to `jobs` kernels at once. Yield them in order."""
+    if len(assignments) == 1:
+        yield export_solution(assignments[0], out)
+        return
+    for assignment in assignments:  # This may import its suite, which is no work for a thread.
+        assignment.files_for_students.in_kit(assignment.handout)
+    os.environ.update(ONE_THREAD)
+    has_ended = threading.Event()
+
+    def stop_if_ended(**_: object) -> None:
+        if has_ended.is_set():
+            raise CancelledError
+
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            yield from pool.map(lambda each: export_solution(each, out, stop_if_ended), assignments)
+        finally:  # After an error or Ctrl-C, the other kernels stop at their next cell.
+            has_ended.set()
+
+
+def export_solution(
+    assignment: Assignment, out: Path, on_cell_start: Callable[..., None] | None = None
+) -> Path:
+    """Run a master in a kernel, and write it with its outputs as one page in `out`."""
     notebook = nbformat.from_dict(assignment.notebook)
     notebook, _ = ClearHiddenTests().preprocess(notebook, {})
     for cell in notebook.cells:
@@ -42,7 +70,9 @@ def export_solution(assignment: Assignment, out: Path) -> Path:
             Path(folder, name).mkdir()
         # This process draws off screen, but the kernel has to draw into the notebook.
         environment = {key: value for key, value in os.environ.items() if key != "MPLBACKEND"}
-        client = NotebookClient(notebook, extra_arguments=["--log-level=ERROR"])
+        client = NotebookClient(
+            notebook, extra_arguments=["--log-level=ERROR"], on_cell_start=on_cell_start
+        )
         try:
             client.execute(cwd=folder, env=environment)
         except CellExecutionError as error:

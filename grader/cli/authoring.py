@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.grading import FILE
+from grader.cli.grading import FILE, cores
 from grader.cli.progress import awaiting, working
 
 if TYPE_CHECKING:
@@ -177,11 +177,11 @@ def release(names: tuple[str, ...], out: Path, url: str | None, config_file: Pat
 @OUT
 def solutions(names: tuple[str, ...], out: Path) -> None:
     """Export the worked solutions as HTML."""
-    for assignment in _editable_course().select(names):
-        with working(f"Running {assignment.name}"):
-            from grader.authoring.solutions import export_solution
+    assignments = _editable_course().select(names)
+    with working("Loading Jupyter"):
+        from grader.authoring.solutions import export_solutions
 
-            page = export_solution(assignment, out)
+    for page in awaiting("Running the solutions", export_solutions(assignments, out, cores())):
         click.echo(f"Wrote {page}")
 
 

@@ -27,7 +27,7 @@ _MOST_LISTED = 12
 _SECONDS_BETWEEN_DRAWS = 0.05
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -41,7 +41,7 @@ def _keep_to_one_thread() -> None:
 @click.command()
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--out", type=FOLDER, required=True, help="Folder for marks and feedback.")
-@click.option("--jobs", type=click.IntRange(1), default=_cores, help="Processes (one per core).")
+@click.option("--jobs", type=click.IntRange(1), default=cores, help="Processes (one per core).")
 @click.option(
     "--timeout",
     type=click.FloatRange(0, 86400, min_open=True),
@@ -157,7 +157,7 @@ def demo(out: Path, students: int, names: tuple[str, ...]) -> None:
     with working("Making the class"):
         make_class(folder, course.select(names or usual_assignments(course)), students)
     click.echo(f"Wrote a synthetic class of {students} to {folder}")
-    _grade(course, folder, out, Setup(Config(slip_credit=0.5)), Options(_cores(), is_demo=True))
+    _grade(course, folder, out, Setup(Config(slip_credit=0.5)), Options(cores(), is_demo=True))
 
 
 @click.command()
