@@ -3,7 +3,10 @@
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from grader.cli.authoring import build
+from grader.course.folder import Course
 from tests import tiny
 from tests.courses import author, built, copy_of, edit, solution
 from tests.notebooks import write
@@ -33,7 +36,7 @@ def test_grading_outside_any_course_says_which_one_it_used(ksvm, tmp_path):
     assert "report.html" in said
 
 
-def test_canvas_is_not_warned_of_a_late_penalty_that_is_not_set(ksvm, tiny_course, tmp_path):
+def test_canvas_is_warned_of_a_late_penalty_only_if_one_is_set(ksvm, tiny_course, tmp_path):
     write(tiny.blank("02"), tmp_path / "class/ada.ipynb")
     book, out = tmp_path / "book.csv", tmp_path / "out"
     book.write_text("Student,ID,SIS Login ID,Work (1)\nPoints Possible,,,8\nAda,7,ada,\n")
@@ -41,6 +44,11 @@ def test_canvas_is_not_warned_of_a_late_penalty_that_is_not_set(ksvm, tiny_cours
     said = ksvm("export", "canvas", out, "--gradebook", book, "--out", tmp_path / "up.csv").stdout
     assert "Filled in 1 of 1 rows" in said
     assert "late" not in said.partition("Feedback:")[2].partition("\n")[2]
+
+    (settings := tmp_path / "late.toml").write_text("late_penalty_per_day = 0.1")
+    ksvm("grade", tmp_path / "class", "--out", out, "--config", settings, cwd=tiny_course.root)
+    said = ksvm("export", "canvas", out, "--gradebook", book, "--out", tmp_path / "up.csv").stdout
+    assert "Settings changed at the latest grading" in said and "late policy" in said
 
 
 @pytest.mark.slow
@@ -53,6 +61,13 @@ def test_solutions_come_in_order_until_a_master_fails(ksvm, tmp_path):
     assert done.stdout.split() == ["Wrote", "worked/a.html", "Wrote", "worked/b.html"]
     assert "56" in (tmp_path / "worked/b.html").read_text("utf-8")
     assert "c.ipynb fails: ZeroDivisionError" in done.stderr
+
+
+def test_a_build_says_if_it_has_only_the_installed_course(tiny_course, monkeypatch):
+    monkeypatch.chdir(tiny_course.root)
+    assert CliRunner().invoke(build).stderr == ""
+    monkeypatch.setattr(Course, "is_installed", True)
+    assert "This folder is in no course" in CliRunner().invoke(build).stderr
 
 
 def test_a_release_names_the_assignment_that_has_changed(ksvm, tiny_course, tmp_path):

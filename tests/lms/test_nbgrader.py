@@ -196,7 +196,8 @@ def test_a_comma_in_a_name_does_not_shift_nbgraders_export(root, ksvm):
     for student in ("zoe", "al"):
         hand_in(root, student, solved(NAME))
     ksvm("grade", "submitted", "--out", "out", "--jobs", 1, cwd=root)
-    ksvm("export", "nbgrader", root / "out", "--course", root)
+    said = ksvm("export", "nbgrader", "out", "--course", ".", cwd=root).stdout
+    assert said.endswith(f" into {root.resolve()}\n")
     nbgrader(root, "export")
     with open(root / "grades.csv", encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
