@@ -10,34 +10,34 @@ Also prints how many were given a cause, and the CPU time of the check.
 import argparse
 import contextlib
 import io
-import itertools
 import json
-import linecache
 import os
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
-from unittest import mock
+
+import traitlets.config
+from IPython.core.interactiveshell import InteractiveShell
 
 from grader.sandbox.launcher import ONE_THREAD
 
 os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
 
 from grader.authoring.audit.answers import Answer, parse_answers
-from grader.check import explain
-from grader.check.local import public_verdict
+from grader.check.display import Output
+from grader.check.kernel import Kernel
+from grader.check.local import verdict_here
 from grader.common.verdict import Verdict
 from grader.course.assignment import Assignment, filled_in
 from grader.course.folder import BUNDLED, Course
 from grader.grading.student import StudentWork
 from grader.notebook.reading import read_notebook
 from grader.records.settings import Config
-from grader.sandbox.in_process import InProcessRunner
 from grader.sandbox.launcher import Launcher
 
-_cell_numbers = itertools.count()
+IN_MEMORY = traitlets.config.Config({"HistoryManager": {"enabled": False}})
 
 
 def wrong_answers(course: Course, folder: Path) -> Iterator[tuple[Assignment, Answer]]:
@@ -46,30 +46,44 @@ def wrong_answers(course: Course, folder: Path) -> Iterator[tuple[Assignment, An
         yield from ((course.assignment(path.stem), a) for a in answers if not a.right)
 
 
-def solutions(assignment: Assignment) -> dict[str, str]:
-    return {task.name: task.solution for task in assignment.tasks.values() if not task.written}
+def parts_of(assignment: Assignment, answer: Answer) -> list[str]:
+    """List the exercises that judge an answer, its own first. A class has several."""
+    name_of = assignment.handout.answer_of
+    parts = (name for name in assignment.exercises if name_of(name) == name_of(answer.exercise))
+    return sorted(parts, key=lambda name: name != answer.exercise)
+
+
+def cells_with(assignment: Assignment, answer: Answer) -> dict[str, str]:
+    cells = {task.name: task.solution for task in assignment.tasks.values() if not task.written}
+    return cells | dict.fromkeys(parts_of(assignment, answer), answer.source)
+
+
+def first_failure(verdicts: Iterable[Verdict]) -> Verdict:
+    for verdict in verdicts:
+        if not verdict.passed:
+            break
+    return verdict
 
 
 def graded(assignment: Assignment, answer: Answer, launcher: Launcher) -> Verdict:
-    cells = solutions(assignment) | {answer.exercise: answer.source}
-    notebook = read_notebook(json.dumps(filled_in(assignment, cells)).encode())
+    filled = filled_in(assignment, cells_with(assignment, answer))
+    notebook = read_notebook(json.dumps(filled).encode())
     with contextlib.closing(StudentWork(notebook, assignment, Config(), launcher)) as work:
-        return work.verdict(answer.exercise)
+        return first_failure(map(work.verdict, parts_of(assignment, answer)))
 
 
 def checked(assignment: Assignment, answer: Answer) -> tuple[Verdict, float]:
-    """Run the notebook's check as a kernel would, and return its verdict and CPU seconds."""
-    names: dict[str, Any] = {"__name__": "__main__", "get_ipython": mock.Mock()}
-    cells = solutions(assignment) | {answer.exercise: answer.source}
+    """Run the notebook's check in an IPython shell, and return its verdict and CPU seconds."""
+    shell = InteractiveShell.instance(config=IN_MEMORY)
+    shell.reset()
     with contextlib.redirect_stdout(io.StringIO()):
-        for cell in [*assignment.setup, *cells.values()]:
-            filename = f"<cell {next(_cell_numbers)}>"
-            linecache.cache[filename] = len(cell), None, cell.splitlines(True), filename
-            with contextlib.suppress(Exception):
-                exec(compile(cell, filename, "exec"), names)
-        handout, start = assignment.handout, time.process_time()
-        runner = InProcessRunner(names, handout.timeout)
-        verdict = public_verdict(handout, answer.exercise, runner, names)
+        for cell in [*assignment.setup, *cells_with(assignment, answer).values()]:
+            shell.run_cell(cell, store_history=True)
+        start, kernel = time.process_time(), Kernel(shell.user_ns)
+        verdict = first_failure(
+            verdict_here(assignment.handout, name, kernel, Output())[0]
+            for name in parts_of(assignment, answer)
+        )
     return verdict, time.process_time() - start
 
 
@@ -85,7 +99,6 @@ def main() -> None:
     parser.add_argument("--course", type=lambda folder: Course(Path(folder)), default=BUNDLED)
     parser.add_argument("--only", choices=["grading", "check"])
     options = parser.parse_args()
-    explain.SECONDS_FOR_A_HINT = 15  # So that a busy machine does not change what is found.
     rows = []
     with Launcher() as launcher:
         for assignment, answer in wrong_answers(options.course, options.answers):

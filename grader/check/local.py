@@ -103,7 +103,7 @@ def check(name: str, namespace: dict[str, Any]) -> None:
         return
     handout, kernel, output = _handout_with(name, namespace), Kernel(namespace), Output()
     with capped_output(kernel.shell):
-        verdict, cells = _verdict_here(handout, name, kernel, output)
+        verdict, cells = verdict_here(handout, name, kernel, output)
     record = {PASS_RECORD: pass_record(name, cells)} if verdict.passed else None
     output.show([verdict], metadata=record)
     # nbgrader's Validate button sees a failure only in an exception.
@@ -136,10 +136,10 @@ def quiet_verdict(handout: Handout, name: str, kernel: Kernel) -> Verdict:
     if name in _overran and _overran[name][0] == _functions(kernel.namespace):
         return _overran[name][1]
     with capped_output(kernel.shell, quiet=True):
-        return _verdict_here(handout, name, kernel)[0]
+        return verdict_here(handout, name, kernel)[0]
 
 
-def _verdict_here(
+def verdict_here(
     handout: Handout, name: str, kernel: Kernel, output: Output | None = None
 ) -> tuple[Verdict, set[str]]:
     """Judge an answer in this kernel. Also return the student's own cells that it came from.

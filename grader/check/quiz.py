@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from grader.check import judges
 from grader.check.effects import Effects, effect_difference
 from grader.check.errors import Unfit
 from grader.check.judges import Args, Judge
+from grader.diagnosis.answer import Milestone
 from grader.sandbox import plain
 from grader.sandbox.calls import Outcome, encode_call
 from grader.sandbox.frames import is_frame
@@ -20,6 +21,7 @@ from grader.sandbox.runner import until_stopped
 
 THE_VALUE_ITSELF = "use = lambda value: value"
 """The `use` of an answer that is a variable, and is not called."""
+_FOR_A_SINGLE_ENTRY = 30
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,14 @@ class Trial:
 
     @functools.cached_property
     def size(self) -> int:
-        """How many numbers a student has to read."""
-        values = (*self.arguments.values(), self.expected)
-        return sum(v.size if isinstance(v, np.ndarray) or is_frame(v) else 1 for v in values)
+        """How hard it is to learn from: mostly, how many numbers a student has to read.
+
+        Arrays of one entry hide what a step does, so a case that has one counts as large.
+        """
+        arrays = [v for v in self.arguments.values() if isinstance(v, np.ndarray) or is_frame(v)]
+        others = len(self.arguments) - len(arrays)
+        size = others + sum(array.size for array in arrays) + getattr(self.expected, "size", 1)
+        return size + _FOR_A_SINGLE_ENTRY * any(array.size == 1 for array in arrays)
 
 
 @dataclass(frozen=True)
@@ -71,7 +78,13 @@ class Observation:
 class KnownMistake:
     id: str
     hint: str
-    observations: Sequence[Observation]
+    on: Callable[[int], Observation]
+    """Gives what it does on the trial with this number. It is run only when that is asked."""
+    trials: int
+
+    @property
+    def observations(self) -> Iterator[Observation]:
+        return map(self.on, range(self.trials))
 
 
 @dataclass(frozen=True)
@@ -84,9 +97,10 @@ class Quiz:
     needs: Sequence[str]
     forbidden: str
     """A package that is traced while the answer runs."""
-    # Both are worked out only when an answer is wrong.
-    mistakes: Callable[[], Sequence[KnownMistake]]
+    mistakes: Sequence[KnownMistake] = ()
+    milestones: Sequence[Milestone] = ()
     constant_passes: Callable[[], int] = int
+    """Counts the hidden trials that the best constant answer passes."""
 
     shared_answer: str = ""
     """The answer's name in the notebook, if it is not the exercise's."""
@@ -122,29 +136,40 @@ class Quiz:
 
     def freeze(self) -> dict[str, Any]:
         """Write the quiz as JSON, for the handout."""
+        cases = range(len(self.trials))
+        milestones = [
+            [milestone.id, milestone.hint, list(map(milestone.forms, cases))]
+            for milestone in self.milestones
+        ]
         return {
             "judge": judges.freeze(self.judge),
             "needs": list(self.needs),
             "forbidden": self.forbidden,
             "trials": [_frozen(trial) for trial in self.trials],
             "mistakes": [
-                [m.id, m.hint, [_frozen(seen) for seen in m.observations]] for m in self.mistakes()
+                [m.id, m.hint, [_frozen(seen) for seen in m.observations]] for m in self.mistakes
             ],
+            **({"milestones": milestones} if milestones else {}),
             **_set_fields(self, after="constant_passes"),
         }
 
     @classmethod
     def thaw(cls, name: str, frozen: dict[str, Any]) -> "Quiz":
-        def mistakes() -> list[KnownMistake]:
-            return [
-                KnownMistake(mistake, hint, [_thawed(Observation, o) for o in observations])
-                for mistake, hint, observations in frozen["mistakes"]
-            ]
-
-        trials = [_thawed(Trial, trial) for trial in frozen["trials"]]
-        judge = judges.thaw(frozen["judge"])
-        rebuilt: dict[str, Any] = {"judge": judge, "trials": trials, "mistakes": mistakes}
+        milestones = frozen.get("milestones", ())
+        rebuilt: dict[str, Any] = {
+            "judge": judges.thaw(frozen["judge"]),
+            "trials": [_thawed(Trial, trial) for trial in frozen["trials"]],
+            "mistakes": [_thawed_mistake(*mistake) for mistake in frozen["mistakes"]],
+            "milestones": [
+                Milestone(id, hint, forms.__getitem__) for id, hint, forms in milestones
+            ],
+        }
         return cls(name, **frozen | rebuilt)
+
+
+def _thawed_mistake(id: str, hint: str, frozen: list[Any]) -> KnownMistake:
+    on = functools.cache(lambda trial: _thawed(Observation, frozen[trial]))
+    return KnownMistake(id, hint, on, len(frozen))
 
 
 def _frozen(record: Trial | Observation) -> list[Any]:
@@ -220,7 +245,7 @@ def is_right(judge: Judge, trial: Trial, seen: Observation) -> bool:
 
 def matching_mistakes(quiz: Quiz, observations: Sequence[Observation]) -> Iterable[KnownMistake]:
     """Yield the named mistakes that behave as the answer did on every trial."""
-    for mistake in quiz.mistakes():
+    for mistake in quiz.mistakes:
         always_raises = all(known.kind == "raised" for known in mistake.observations)
         if all(
             are_alike(quiz.judge, trial, known, seen, always_raises)
@@ -239,7 +264,7 @@ def two_mistakes(quiz: Quiz, observations: Sequence[Observation]) -> list[KnownM
     if len(observations) != len(quiz.trials):
         return []
 
-    def failed(seen: Sequence[Observation]) -> set[int]:
+    def failed(seen: Iterable[Observation]) -> set[int]:
         pairs = enumerate(zip(quiz.trials, seen, strict=True))
         return {i for i, (trial, one) in pairs if value_fault(quiz.judge, trial, one) is not None}
 
@@ -247,7 +272,12 @@ def two_mistakes(quiz: Quiz, observations: Sequence[Observation]) -> list[KnownM
         return bool(trials) and all(behaves_like(quiz, mistake, i, observations[i]) for i in trials)
 
     wrong = failed(observations)
-    known = [(mistake, failed(mistake.observations)) for mistake in quiz.mistakes()]
+    passed = sorted(set(range(len(observations))) - wrong)
+    known = [
+        (mistake, failed(mistake.observations))
+        for mistake in quiz.mistakes
+        if all(value_fault(quiz.judge, quiz.trials[i], mistake.on(i)) is None for i in passed)
+    ]
     pairs = [
         {one.id, other.id}
         for (one, its), (other, others) in itertools.combinations(known, 2)
@@ -258,7 +288,7 @@ def two_mistakes(quiz: Quiz, observations: Sequence[Observation]) -> list[KnownM
 
 def behaves_like(quiz: Quiz, mistake: KnownMistake, trial: int, seen: Observation) -> bool:
     """Say whether the answer behaved as this named mistake does on one trial."""
-    return are_alike(quiz.judge, quiz.trials[trial], mistake.observations[trial], seen, exact=False)
+    return are_alike(quiz.judge, quiz.trials[trial], mistake.on(trial), seen, exact=False)
 
 
 def are_alike(

@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,8 @@ from grader.notebook.statements import Statement, split_cell
 from grader.sandbox.calls import Outcome
 from grader.sandbox.frames import is_frame
 
-_BITS_OF_A_DECIMAL, _MOST_BITS_OF_A_CASE = 16, 32
+_BITS_OF_A_DECIMAL, _MOST_BITS_OF_A_CASE, _BITS_OF_AN_IDENTITY = 20, 32, 64
+_LARGEST_PLAIN_DENOMINATOR = 1000
 
 
 class QuizCases:
@@ -30,14 +32,16 @@ class QuizCases:
 
     def __init__(self, quiz: Quiz, notebook: Sequence[Statement] = ()) -> None:
         self._quiz, self._notebook = quiz, notebook
-        self.request = quiz.request
+        self.request, self.milestones = quiz.request, quiz.milestones
         self._draws = any(module.startswith("matplotlib") for module in quiz.judge.imports())
+        self._is_symbolic = "sympy" in quiz.judge.imports()
+        self._bits: dict[int, float] = {}
         # By case and the outcome's id. The outcome is kept too, so that its id is not used again.
         self._observations: dict[tuple[int, int], tuple[Outcome, Observation]] = {}
 
     @functools.cached_property
     def _mistakes(self) -> dict[str, KnownMistake]:
-        return {mistake.id: mistake for mistake in self._quiz.mistakes()}
+        return {mistake.id: mistake for mistake in self._quiz.mistakes}
 
     @property
     def hints(self) -> dict[str, str]:
@@ -55,18 +59,25 @@ class QuizCases:
 
     @functools.cached_property
     def is_numerical(self) -> bool:
-        leaves = _leaves([trial.expected for trial in self._quiz.trials])
-        return any(
-            _bits(leaf) >= _BITS_OF_A_DECIMAL for leaf in leaves if type(leaf) not in (int, str)
-        )
+        results = [self._quiz.judge.essence(trial.expected) for trial in self._quiz.trials]
+        floats = (leaf for leaf in _leaves(results) if isinstance(leaf, float))
+        return self._is_symbolic or not all(map(float.is_integer, floats))
 
     def size(self, case: int) -> int:
         return self._quiz.trials[case].size
 
     def bits(self, case: int) -> float:
-        trial = self._quiz.trials[case]
-        leaves = _leaves([trial.expected, trial.effects])
-        return min(max(1, sum(map(_bits, leaves))), _MOST_BITS_OF_A_CASE)
+        if case not in self._bits:
+            self._bits[case] = _BITS_OF_AN_IDENTITY if self._is_symbolic else self._count_bits(case)
+        return self._bits[case]
+
+    def _count_bits(self, case: int) -> float:
+        judge, trial, bits = self._quiz.judge, self._quiz.trials[case], 0.0
+        for leaf in _leaves([judge.essence(trial.expected), trial.effects]):
+            bits += _bits(leaf, getattr(judge, "atol", 0))
+            if bits >= _MOST_BITS_OF_A_CASE:
+                return _MOST_BITS_OF_A_CASE
+        return max(1, bits)
 
     def expects_a_value(self, case: int) -> bool:
         trial = self._quiz.trials[case]
@@ -131,15 +142,22 @@ def _leaves(value: Any) -> list[Any]:
     return [value]
 
 
-def _bits(leaf: Any) -> float:
-    """Estimate how hard one value is to hit by chance."""
+def _bits(leaf: Any, allowance: float) -> float:
+    """Estimate how hard one value is to hit by chance, if it may be off by `allowance`."""
     if leaf is None or isinstance(leaf, bool):
         return 1
     if isinstance(leaf, str):
         return 3 * len(leaf)
-    if isinstance(leaf, int) or (isinstance(leaf, float) and leaf.is_integer()):
-        return 1 + math.log2(1 + abs(leaf))
-    return _BITS_OF_A_DECIMAL if isinstance(leaf, float) else _MOST_BITS_OF_A_CASE
+    if not isinstance(leaf, int | float):
+        return _MOST_BITS_OF_A_CASE
+    if isinstance(leaf, float) and not math.isfinite(leaf):
+        return 1
+    # Many formulas give 1/2, and many models an accuracy of 44/47.
+    plain = Fraction(leaf).limit_denominator(_LARGEST_PLAIN_DENOMINATOR)
+    is_plain = isinstance(leaf, int) or math.isclose(plain, leaf)
+    bits = 1 + math.log2((1 + abs(plain.numerator)) * plain.denominator)
+    bits = bits if is_plain else _BITS_OF_A_DECIMAL
+    return min(bits, 1 + math.log2(1 + abs(leaf) / allowance)) if allowance else bits
 
 
 def _share_of_zeros(values: Sequence[Any]) -> float:

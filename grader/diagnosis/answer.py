@@ -11,6 +11,16 @@ from grader.sandbox.probes import Request
 Run = Callable[[Request], Sequence[Outcome]]
 
 
+@dataclass(frozen=True)
+class Milestone:
+    """A value on the way to the result, and the hint for an answer that never has it."""
+
+    id: str
+    hint: str
+    forms: Callable[[int], Sequence[Sequence[float]]]
+    """Gives, for a case's number, the magnitudes in each form that the value may take."""
+
+
 class Cases(Protocol):
     """An exercise's cases, by number. They judge outcomes: the diagnosis compares no values."""
 
@@ -21,6 +31,9 @@ class Cases(Protocol):
     @property
     def hints(self) -> Mapping[str, str]:
         """The hint of each named mistake, by its id."""
+
+    @property
+    def milestones(self) -> Sequence[Milestone]: ...
 
     def is_telling(self, mistake: str) -> bool:
         """Say no if many other faults give this mistake's results too, as they do all zeros."""
@@ -33,7 +46,7 @@ class Cases(Protocol):
         """Whether the results hold decimal numbers or formulas, which luck does not match."""
 
     def size(self, case: int) -> int:
-        """Return how many numbers a student has to read in this case."""
+        """Return a measure by which the smallest case is the easiest to learn from."""
 
     def bits(self, case: int) -> float:
         """Estimate how hard this case's result is to hit by chance, in bits."""

@@ -223,10 +223,14 @@ def parameters(function: Any) -> list[ast.arg]:
     return [*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs]
 
 
-def names_read(node: ast.AST) -> set[str]:
-    names = {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and type(n.ctx) is ast.Load}
-    updated = (n.target for n in ast.walk(node) if isinstance(n, ast.AugAssign))
-    return names | {target.id for target in updated if isinstance(target, ast.Name)}
+@functools.lru_cache(maxsize=512)
+def names_read(node: ast.AST) -> frozenset[str]:
+    names = set()
+    for part in ast.walk(node):
+        match part:
+            case ast.Name(id=name, ctx=ast.Load()) | ast.AugAssign(target=ast.Name(id=name)):
+                names.add(name)
+    return frozenset(names)
 
 
 def called_name(node: Any) -> str:

@@ -14,6 +14,7 @@ from grader.diagnosis.edits.site import Context, Wording
 from grader.diagnosis.errors import explain_error
 from grader.diagnosis.evidence import Evidence
 from grader.diagnosis.facts import Facts
+from grader.diagnosis.milestones import missed_milestone
 from grader.diagnosis.misuses import find_misuses
 from grader.diagnosis.remarks import Diagnosis, Remark, from_remarks
 from grader.diagnosis.search import Search, Slip
@@ -24,6 +25,8 @@ from grader.notebook.program import Program
 MOST_NODES = 4000
 """Of the code's tree, so that comments and layout do not count."""
 _LONGEST_UNREADABLE_CODE = 50_000
+_FOR_A_NAMED_MISTAKE = 100_000
+"""In the meter's units. Such an answer lacks only its line."""
 _MOST_MENDS_CONFIRMED, _MOST_MENDS_COMPARED = 2, 6
 _SEEN_WHEN_WATCHED = {
     "timeout": ["Exhausted"],
@@ -100,7 +103,8 @@ def _diagnose_run(answer: FailedAnswer, pieces: Sequence[Piece], code: Code) -> 
         return None
 
     named = answer.named_mistake
-    runner.is_brief = bool(named)  # An answer whose mistake has a name lacks only its line.
+    if named:
+        runner.allow(_FOR_A_NAMED_MISTAKE)
     overwrites = any(outcome.overwritten for outcome in answer.outcomes)
     edits = all_edits(Context(code, facts, Wording.of(answer.statements), overwrites))
     evidence = Evidence(answer, code, runner)
@@ -116,8 +120,7 @@ def _diagnose_run(answer: FailedAnswer, pieces: Sequence[Piece], code: Code) -> 
         if slips and hint.adds_to(code, slips, findings, evidence.is_thin):
             remarks = hint.on_slips(code, slips, answer.cases.hints, findings)
         else:
-            findings = findings or _last_right_value(code, facts, evidence)
-            remarks, proof = hint.on_findings(code, findings), ""
+            remarks, proof = _without_a_mend(code, facts, findings, runner, evidence), ""
     one_slip = _earns_credit(answer, code, facts, runner, search.one_edit_away)
     return replace(
         from_remarks(pieces, remarks),
@@ -165,6 +168,18 @@ def _findings(
     roots = [m for m in misuses if not error or m.cause in ("in_place_none", "never_called")]
     ordered = [*roots, ending, *(m for m in misuses if m not in roots), unread]
     return sorted(filter(None, ordered), key=lambda finding: not finding.cause)
+
+
+def _without_a_mend(
+    code: Code, facts: Facts, findings: Sequence[Finding], runner: EditRunner, evidence: Evidence
+) -> list[Remark]:
+    """Say what the run showed, and which milestone it missed if that is not the whole story."""
+    remarks = hint.on_findings(code, findings)
+    if facts.failure or any(finding.is_complete for finding in findings):
+        return remarks
+    if missed := missed_milestone(code, runner, evidence.passed):
+        return [Remark(missed.id, missed.hint, is_named=True), *remarks]
+    return remarks or hint.on_findings(code, _last_right_value(code, facts, evidence))
 
 
 def _last_right_value(code: Code, facts: Facts, evidence: Evidence) -> list[Finding]:

@@ -8,10 +8,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from grader.common.errors import NotPlain
 from grader.diagnosis.answer import Cases, FailedAnswer, Run
 from grader.diagnosis.facts import Facts
-from grader.diagnosis.probe import Confirming, Trying, Watching
+from grader.diagnosis.probe import Collecting, Confirming, Trying, Watching
 from grader.sandbox.calls import Outcome
 from grader.sandbox.probes import Request
 
@@ -20,16 +22,16 @@ Accepts = Callable[[int, Outcome], bool]
 
 # In the meter's units.
 BUDGET = 1_000_000
-_BRIEF_BUDGET = 100_000
 _ONE_REQUEST = 100_000
 _WORTH_A_REQUEST = 10_000
 _LEAST_FOR_A_CALL = 60
 
 _FIRST_BATCH, _LARGEST_BATCH = 24, 128
 _FEWEST_TEXTS = 40
-"""Even a brief search tries this many, if the whole budget allows."""
+"""Even a search that is cut down tries this many more, if the whole budget allows."""
 FEWEST_LINES = 10_000
 MOST_LINES_WATCHED = 300_000
+_MOST_CASES_COLLECTED = 8
 _LARGER_CASES = 30
 """How many times the lines of the smallest failing case another may take."""
 
@@ -44,7 +46,7 @@ class EditRunner:
         self._answer, self.cases, self._reads, self.order = answer, cases, reads, order
         self.most_lines = FEWEST_LINES
         """How many lines an edit may run on the first case."""
-        self.is_brief = False
+        self._budget = BUDGET
         self.spent = self._calls = 0
         self.is_broken = False
         """Whether a request got no reply: it ran out of time, or its process died."""
@@ -63,6 +65,21 @@ class EditRunner:
         probe = Watching(self._request_json(cases), self._reads, most_lines, text)
         request = Request("", probe, [[]], seconds=self._seconds_left(), isolated=len(cases) > 1)
         return Facts.read(run(request)[-1].value)
+
+    def numbers_met(self, text: str) -> tuple[dict[int, np.ndarray], set[int]]:
+        """Return the sorted numbers that a text works out, by case, and the lines that it runs.
+
+        A case on which it fails, or has too many numbers, is left out.
+        """
+        cases = self.order[:_MOST_CASES_COLLECTED]
+        probe = Collecting(self._request_json(cases), self._reads, MOST_LINES_WATCHED, text)
+        request = Request("", probe, [[]], seconds=self._seconds_left(), isolated=True)
+        match self._answer.run_edited(request)[-1].value:
+            case [list(numbers), list(lines)]:
+                by_case = zip(cases, numbers, strict=False)
+                arrays = {c: np.sort(n, axis=None) for c, n in by_case if isinstance(n, np.ndarray)}
+                return arrays, {line for line in lines if isinstance(line, int)}
+        return {}, set()
 
     def passes_afresh(self, text: str) -> bool:
         """Say whether a text passes every case when it is run as an answer is run for its mark.
@@ -121,9 +138,10 @@ class EditRunner:
             self._request(wanted, cases, _ONE_REQUEST)
         return texts
 
-    @property
-    def _budget(self) -> int:
-        return _BRIEF_BUDGET if self.is_brief and len(self.seen) >= _FEWEST_TEXTS else BUDGET
+    def allow(self, more: int) -> None:
+        """Cut the search down to `more` than it has spent so far."""
+        each = self.spent // len(self.seen) if self.seen else 0
+        self._budget = min(self._budget, self.spent + max(more, _FEWEST_TEXTS * each))
 
     def _has(self, budget: int) -> bool:
         deadline = self._answer.deadline

@@ -67,8 +67,10 @@ class Evidence:
         if self._is_mostly_right and any(map(_would_change_every_result, edits)):
             return None
         bits = self.bits if bits is None else bits
-        tree = ast.parse(text)
-        stranded = max(0, len(_unused_names(tree)) - len(_unused_names(self._code.tree)))
+        (size, unused), (size_before, unused_before) = map(
+            _size_and_unused, (text, self._code.text)
+        )
+        stranded = max(0, unused - unused_before)
         cost = sum(edit.rank for edit in edits) + _FOR_EACH_NAME_LEFT_UNUSED * stranded
         if further := self._further:
             before, after = further.passed_by(self._code.text), further.passed_by(text)
@@ -82,8 +84,7 @@ class Evidence:
         if far_fetched > _RANK_FOR_FREE + bits / _BITS_PER_RANK / len(edits):
             return None
         # Taking a wrong step out is a likelier mend than adding another that undoes it.
-        is_shorter = len(list(ast.walk(tree))) < len(list(ast.walk(self._code.tree)))
-        return Mend(tuple(edits), text, cost - _FOR_SHORTER_CODE if is_shorter else cost)
+        return Mend(tuple(edits), text, cost - _FOR_SHORTER_CODE if size < size_before else cost)
 
     def bits_of(self, cases: set[int]) -> float:
         return self._bits(self._runner, cases)
@@ -142,10 +143,12 @@ def _would_change_every_result(edit: Edit) -> bool:
     return edit.kind in ("factor", "power", "term", "sign") and not edit.removes
 
 
-def _unused_names(tree: ast.AST) -> set[str]:
-    """Return the arguments and variables that are never read, but for a loop's own."""
+@functools.lru_cache(maxsize=8)
+def _size_and_unused(text: str) -> tuple[int, int]:
+    """Count the nodes of some code, and the arguments and variables that it never reads."""
+    tree = ast.parse(text)
     nodes = list(ast.walk(tree))
     arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
     targets = (target for node in nodes if isinstance(node, ast.Assign) for target in node.targets)
     variables = {target.id for target in targets if isinstance(target, ast.Name)}
-    return (arguments | variables) - names_read(tree)
+    return len(nodes), len((arguments | variables) - names_read(tree))

@@ -5,11 +5,10 @@ searched equally far on every machine.
 """
 
 import ast
-import contextlib
 import math
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from types import CodeType, FrameType
 from typing import Any
 
@@ -28,9 +27,10 @@ _LIBRARY_CALL = {
 }
 _SLOW_IN_SYMPY = {"expand", "simplify", "factor", "solve", "collect", "integrate", "nsimplify"}
 _SLOW_SYMPY_CALL = 20_000
+_FIT_IN_A_LIBRARY = 1500
+_FEES_FOR_EACH_LINE_ALLOWED = 40
 _MOST_BULK = 200_000
 _MOST_AXES = 8  # Broadcasting gone wrong adds one on each pass, and NumPy is slow over many.
-_MOST_SOLVER_STEPS = 100_000
 _LINES_BETWEEN_LOOKS = 13  # Prime, so that the looks do not keep falling on one line of a loop.
 _OPEN_ENDED_POWER = re.compile(r"\*\*(?! -?[\d.]{1,3}(?![\d.]| \*\*))")
 
@@ -45,7 +45,7 @@ class Meter:
     def __init__(self, scopes: Sequence[dict[str, Any]], forbidden: str, most_lines: int) -> None:
         """`scopes` has the edited code's global names, and then the notebook's if those differ."""
         self._scope, self._notebook, self._forbidden = scopes[0], scopes[-1], forbidden
-        self._most_lines = most_lines
+        self._most_lines, self._most_fees = most_lines, _FEES_FOR_EACH_LINE_ALLOWED * most_lines
         self.lines = self._fees = 0
         self._next_look = self._gap = _LINES_BETWEEN_LOOKS
         self._largest = 0.0
@@ -80,6 +80,10 @@ class Meter:
                 self._fees += _SLOW_SYMPY_CALL
             elif frame.f_code.co_name != "__init__":
                 self._fees += _LIBRARY_CALL.get(package, 0)
+        elif frame.f_code.co_name == "fit":  # One call of a library may fit many models.
+            self._fees += _FIT_IN_A_LIBRARY
+        if self._fees > self._most_fees:
+            raise Exhausted
         return None
 
     def on_line(self, frame: FrameType, event: str, argument: object) -> Any:
@@ -104,27 +108,6 @@ class Meter:
         else:
             self._gap = min(self._gap + 1, _LINES_BETWEEN_LOOKS)
         self._next_look = self.lines + self._gap
-
-
-@contextlib.contextmanager
-def bounded_solver() -> Iterator[None]:
-    """Cap the steps of scikit-learn's SVM solver, which can run for hours uninterrupted."""
-    libsvm: Any = sys.modules.get("sklearn.svm._libsvm")
-    if libsvm is None:
-        yield
-        return
-    fit = libsvm.fit
-
-    def bounded(*args: Any, max_iter: int = -1, **settings: Any) -> Any:
-        steps = max_iter if 0 <= max_iter < _MOST_SOLVER_STEPS else _MOST_SOLVER_STEPS
-        libsvm.set_verbosity_wrap(0)  # It prints past `sys.stdout`.
-        return fit(*args, max_iter=steps, **settings)
-
-    libsvm.fit = bounded
-    try:
-        yield
-    finally:
-        libsvm.fit = fit
 
 
 def compiled(text: str) -> CodeType:

@@ -13,6 +13,8 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
+from grader.sandbox.solver import bounded_solver
+
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 # Python's audit events: https://docs.python.org/3/library/audit_events.html
 _REFUSED = {
@@ -23,6 +25,7 @@ _REFUSED = {
     *("socket.bind", "socket.connect", "socket.sendto", "builtins.input"),
 }
 _MOST_NEW_BYTES = 1 << 30
+_MOST_SOLVER_STEPS = 100_000
 _guarded_threads: set[int] = set()
 
 
@@ -41,6 +44,7 @@ def no_effects() -> Iterator[None]:
         stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
         stack.enter_context(contextlib.redirect_stderr(io.StringIO()))
         stack.enter_context(_memory_cap())
+        stack.enter_context(bounded_solver(_MOST_SOLVER_STEPS))
         _guarded_threads.add(threading.get_ident())
         try:
             yield

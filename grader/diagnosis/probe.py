@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from grader.diagnosis import meter
+from grader.diagnosis.collector import Collector
 from grader.diagnosis.no_effects import no_effects
 from grader.diagnosis.recorder import Recorder
 from grader.sandbox import calls, plain
@@ -83,7 +84,7 @@ class Watching(_OnACopy):
     def probe(self, notebook: Any, args: Args) -> str:
         recorder = Recorder(self.text, notebook, self._request.forbidden, self.most_lines)
         last_error = None
-        with no_effects(), meter.bounded_solver():
+        with no_effects():
             for case in self._request.calls:
                 scope, last_error = recorder.start(self._scope(notebook)), None
                 try:
@@ -93,6 +94,28 @@ class Watching(_OnACopy):
                 except (Exception, SystemExit, meter.Exhausted) as error:
                     last_error = error
             return json.dumps(recorder.report(last_error))
+
+
+@dataclasses.dataclass(frozen=True)
+class Collecting(_OnACopy):
+    """Runs code on some cases, and reports the numbers that it met on each and the lines run."""
+
+    text: str
+
+    def probe(self, notebook: Any, args: Args) -> list[Any]:
+        collector = Collector(self.text, notebook, self._request.forbidden, self.most_lines)
+        numbers: list[np.ndarray | None] = []
+        with no_effects():
+            for case in self._request.calls:
+                scope = collector.start(self._scope(notebook))
+                try:
+                    with calls.seeded():
+                        collector.metered(self._define)(collector.code, scope, notebook)
+                        calls.invoke(scope, self._request, case, collector.metered)
+                    numbers.append(collector.numbers)
+                except (Exception, SystemExit, meter.Exhausted):
+                    numbers.append(None)
+        return [numbers, sorted(filter(None, collector.lines_run))]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -110,7 +133,7 @@ class Trying(_OnACopy):
         fee = _CALLING + sum(_JUDGING.get(library, 0) for library in libraries)
         reports: dict[str, int] = {}
         rows, spent, written = [], 0, 0
-        with no_effects(), meter.bounded_solver():
+        with no_effects():
             for text in json.loads(self.texts):
                 if spent >= self.allowance or written > _MOST_REPLY_CHARACTERS:
                     break

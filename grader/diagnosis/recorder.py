@@ -73,7 +73,7 @@ class Recorder(Meter):
         self._loops: dict[str, _Loop] = {}
         self._locals: dict[str, Any] = {}
         self._first_lengths: dict[str, int] = {}
-        self._lines_run: set[int] = set()
+        self.lines_run: set[int] = set()
         self._exit_line = 0
         tree = ast.parse(text)
         self._called = {key_of(n.func) for n in ast.walk(tree) if isinstance(n, ast.Call)}
@@ -82,11 +82,11 @@ class Recorder(Meter):
 
     def start(self, scope: dict[str, Any]) -> dict[str, Any]:
         """Get ready for one more call, which `code` is to make in `scope`."""
-        self._scope, self.lines, self._next_look = scope, 0, 0
-        scope.update({_RECORD: self._record, _LOOP: self._record_loop})
+        self._scope, self.lines, self._fees, self._next_look = scope, 0, 0, 0
+        scope.update({_RECORD: self.record, _LOOP: self._record_loop})
         return scope
 
-    def _record(self, key: str, value: Any) -> Any:
+    def record(self, key: str, value: Any) -> Any:
         history = self._histories.get(key)
         if history is None:
             history = self._histories[key] = _History()
@@ -111,9 +111,9 @@ class Recorder(Meter):
 
     def on_line(self, frame: FrameType, event: str, argument: object) -> Any:
         if frame.f_code.co_filename == FILENAME:
-            if frame.f_lineno not in self._lines_run:
+            if frame.f_lineno not in self.lines_run:
                 self._note_lengths(frame)
-            self._lines_run.add(frame.f_lineno)
+            self.lines_run.add(frame.f_lineno)
             if event == "return" and frame.f_locals is not self._scope:
                 self._locals.update(frame.f_locals)
                 self._exit_line = frame.f_lineno
@@ -141,7 +141,7 @@ class Recorder(Meter):
             "variables": variables,
             "loops": {k: [x.passes, x.finished, x.resized_by] for k, x in self._loops.items()},
             "modules": {module.__name__: alias for alias, module in modules.items()},
-            "lines_run": sorted(filter(None, self._lines_run)),
+            "lines_run": sorted(filter(None, self.lines_run)),
             "lines": self.lines,
             "exit_line": self._exit_line or 0,
             "error": failure,
@@ -177,6 +177,8 @@ class Recorder(Meter):
         def suitable(names: dict[str, Any]) -> list[str]:
             return [other for other, value in names.items() if suits(value)]
 
+        if name.title() in ("True", "False", "None"):
+            return [name.title()]
         owners = {alias: vars(module) for alias, module in modules.items()}
         if "self" in self._locals:
             instance = self._locals["self"]
@@ -235,7 +237,15 @@ def _call(place: ast.AST, name: str, *args: ast.expr) -> ast.Call:
 def _near(name: str, names: Iterable[str]) -> list[str]:
     public = sorted({n for n in names if n != name and not n.startswith(("_", "."))})
     same_but_for_case = [other for other in public if other.lower() == name.lower()]
-    return same_but_for_case or difflib.get_close_matches(name, public, n=2, cutoff=0.72)
+    close = difflib.get_close_matches(name, public, n=2, cutoff=0.72)
+    return same_but_for_case or [other for other in close if _is_a_misspelling(name, other)]
+
+
+def _is_a_misspelling(name: str, other: str) -> bool:
+    """Say no for two names that only share a word, as `dual_cost` and `primal_cost` do."""
+    blocks = difflib.SequenceMatcher(None, name, other).get_matching_blocks()
+    shared = sum(block.size for block in blocks)
+    return max(len(name), len(other)) - shared <= 2 or shared == min(len(name), len(other))
 
 
 def _fact(value: Any, is_called: bool = False) -> dict[str, Any]:
@@ -248,6 +258,8 @@ def _fact(value: Any, is_called: bool = False) -> dict[str, Any]:
             fact["shape"] = [len(value)]
     elif sort == "other" and (hasattr(value, "is_Symbol") or isinstance(value, numbers.Number)):
         fact["sort"] = "symbol"
+    elif sort == "other" and type(value).__module__.startswith("scipy.sparse"):
+        fact |= {"sort": "array", "shape": value.shape}
     elif sort == "other" and callable(value):
         fact["sort"] = "function"
         if is_called and not isinstance(value, np.ufunc) and not inspect.isbuiltin(value):

@@ -16,15 +16,17 @@ from grader.diagnosis.edit_runner import EditRunner
 from grader.diagnosis.evidence import Evidence, Mend
 from grader.sandbox.calls import Outcome
 
+_FOR_PAIRS, _FOR_RIVALS = 400_000, 100_000
+"""In the meter's units."""
 _RIVALS_TRIED_WITHIN = 1.0
 _RIVALS_TOLD_WITHIN = 0.45
 _MOST_RIVALS = 6
 _MOST_FIRST_EDITS, _MOST_SECOND_EDITS = 60, 400
-_MOST_PARTIAL_MENDS = 12
+_MOST_PARTIAL_MENDS, _FEWEST_CASES_MENDED = 12, 2
 _CERTAIN, _LIKELY = 2, 3.5
 _ENOUGH_CASES = 6
 _WORD = re.compile(r"\w+")
-_CAN_CANCEL = ("constant", "condition", "comparison", "position", "power")
+_CAN_CANCEL = ("constant", "condition", "comparison", "position", "power", "axis")
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Search:
 
     def two_slips(self, outcomes: Sequence[Outcome]) -> list[Slip]:
         """Find two causes, after `one_slip` has found none. `outcomes` are the answer's own."""
+        self._runner.allow(_FOR_PAIRS)
         seen = self._runner.seen
         tried = {text: edits[0] for text, edits in self._made.items() if text in seen}
         halfway = self._halfway_to_named_mistakes(tried)
@@ -82,7 +85,8 @@ class Search:
         mending = (text for text in ran if runner.is_right(shown, runner.seen[text][shown]))
         for text in itertools.islice(mending, _MOST_PARTIAL_MENDS):
             edits, before = self._made[text], self._evidence.passed
-            if edits[0].rank <= _LIKELY and (passed := runner.passed_by(text)) > before:
+            passed = runner.passed_by(text) if edits[0].rank <= _LIKELY else before
+            if passed > before and len(passed - before) >= _FEWEST_CASES_MENDED:
                 bits = self._evidence.bits_of(passed - before) / 2
                 mends.append((len(passed), self._evidence.weigh(edits, text, bits)))
         most = max((count for count, mend in mends if mend), default=0)
@@ -113,6 +117,7 @@ class Search:
                 self.one_edit_away.append(text)
             if mend := self._evidence.weigh(self._made[text], text):
                 mends.append(mend)
+                self._runner.allow(_FOR_RIVALS)
         return self._closest(mends)
 
     def _removal_behind(self, edit: Edit) -> Edit | None:

@@ -14,8 +14,10 @@ import numpy as np
 
 from grader.check.judges import Exact, Judge, Numbers
 from grader.check.quiz import KnownMistake, Observation, Quiz, Trial, observe, value_fault
+from grader.diagnosis.answer import Milestone
 from grader.exercise.case import Case
 from grader.exercise.master_cell import MasterCell, topics_of
+from grader.exercise.milestones import DeclaredMilestone
 from grader.exercise.rules import split_rules
 from grader.notebook.statements import Statement, split_cell
 from grader.sandbox import plain, portable
@@ -81,6 +83,7 @@ class Exercise:
 
     name: str = field(init=False, default="")
     mistakes: list[Mistake] = field(init=False, default_factory=list)
+    milestones: list[DeclaredMilestone] = field(init=False, default_factory=list)
     is_variable: bool = field(init=False, default=False)
     methods: Sequence[str] = field(init=False, default=())
     hash_order: int = field(init=False, default=0)
@@ -120,6 +123,18 @@ class Exercise:
 
         return register
 
+    def milestone(self, hint: str) -> Callable[[Function], Function]:
+        """Register numbers on the way to the result. An answer that never has them gets `hint`.
+
+        The function is given a case's arguments. It yields several values if any of them will do.
+        """
+
+        def register(function: Function) -> Function:
+            self.milestones.append(DeclaredMilestone(function.__name__, hint, function))
+            return function
+
+        return register
+
     def read_master(self, statements: Sequence[Statement], prompt: str = "") -> None:
         """Learn from the master's cell whether the answer is a variable or a class."""
         self.cell = MasterCell(self.answer, statements, topics_of(prompt))
@@ -152,7 +167,7 @@ class Exercise:
         suite = getattr(sys.modules.get(self.suite), "__dict__", {})
         exercises = [self, *(value for value in suite.values() if isinstance(value, Exercise))]
         secrets = [*exercises, *(e.reference for e in exercises if callable(e.reference))]
-        secrets += [mistake.function for e in exercises for mistake in e.mistakes]
+        secrets += [known.function for e in exercises for known in (*e.mistakes, *e.milestones)]
         try:
             return portable.source_of(function, secrets)
         except ValueError as error:
@@ -178,20 +193,31 @@ class Exercise:
         effects, trials = self._with_effects(self._public + hidden, is_whole=seed is not None)
 
         @functools.cache
-        def mistakes() -> list[KnownMistake]:
-            return [
-                KnownMistake(m.id, m.hint, [self._observe(m, trial, effects) for trial in trials])
-                for m in self.mistakes
-            ]
-
-        @functools.cache
         def constant_passes() -> int:
             graded = [trial for trial in trials if trial.hidden]
             passes = (sum(self._passes(t, outcome) for t in graded) for _, outcome in hidden)
             return max(passes, default=0)
 
         quiz = self._quiz_of(self._judge, trials, effects)
-        return replace(quiz, mistakes=mistakes, constant_passes=constant_passes)
+        return replace(
+            quiz,
+            mistakes=[self._known(mistake, trials, effects) for mistake in self.mistakes],
+            milestones=[self._milestone_on(milestone, trials) for milestone in self.milestones],
+            constant_passes=constant_passes,
+        )
+
+    def _known(self, mistake: Mistake, trials: list[Trial], effects: list[str]) -> KnownMistake:
+        def on(trial: int) -> Observation:
+            return self._observe(mistake, trials[trial], effects)
+
+        return KnownMistake(mistake.id, mistake.hint, on, len(trials))
+
+    def _milestone_on(self, milestone: DeclaredMilestone, trials: list[Trial]) -> Milestone:
+        def forms(trial: int) -> list[list[float]]:
+            with self.surroundings():
+                return milestone.forms(trials[trial])
+
+        return Milestone(milestone.id, milestone.hint, functools.cache(forms))
 
     def _quiz_of(self, judge: Judge, trials: Sequence[Trial], effects: Sequence[str] = ()) -> Quiz:
         """Make a quiz of these trials, with all that the declaration says but its mistakes."""
@@ -207,7 +233,6 @@ class Exercise:
             trials,
             self.needs,
             traced,
-            mistakes=list,
             shared_answer="" if self.answer == self.name else self.answer,
             is_variable=self.is_variable,
             methods=self.methods,

@@ -56,7 +56,8 @@ class Value(Exercise):
             return quiz
         # All that goes into the kit is the kind of value that is wanted.
         without_key = replace(trial, expected=None, effects={})
-        return replace(quiz, judge=self._default_judge(), trials=[without_key], mistakes=list)
+        judge = self._default_judge()
+        return replace(quiz, judge=judge, trials=[without_key], mistakes=(), milestones=())
 
     def _wrong_answer(self, mistake: Mistake) -> Any:
         return mistake.function()

@@ -1,7 +1,7 @@
 """Decide which of a submission's marks still hold after its suite has been edited.
 
-An exercise is compared by what it comes to (its cases, expected values, judge and mistakes), and
-not by its source. So an edit to a helper or a generator that exercises share is noticed too.
+An exercise is compared by what it comes to (its cases, expected values and judge), and not by its
+source. So an edit to a helper or a generator that exercises share is noticed too.
 """
 
 import ast
@@ -15,8 +15,8 @@ from grader.check.quiz import prerequisites
 from grader.course.assignment import Assignment
 from grader.course.used_files import read_code
 from grader.exercise import Seed
-from grader.grading.master import further_quiz
 from grader.grading.student import StudentWork
+from grader.notebook.statements import reachable, split_cell
 from grader.records.results import AutoMark, Result
 
 
@@ -65,14 +65,24 @@ def _exercise_digest(assignment: Assignment, name: str, seed: Seed, with_hints: 
         return ""
     try:
         quiz = exercise.quiz(seed)
-        parts = [_shared_by_the_suite(assignment), replace(quiz, mistakes=list).freeze()]
-        if with_hints:  # These are slow to work out, and a right answer never meets them.
-            parts += [quiz.freeze()["mistakes"], quiz.constant_passes()]
-            if callable(exercise.hidden):
-                parts.append(replace(further_quiz(assignment, name, seed), mistakes=list).freeze())
+        parts = [
+            _shared_by_the_suite(assignment),
+            replace(quiz, mistakes=(), milestones=()).freeze(),
+        ]
+        if with_hints:  # A right answer never meets them.
+            parts += [_source_of_hints(assignment, name), quiz.constant_passes()]
         return _digest(parts)
     except Exception:  # A fault in the suite, which judging the exercise reports.
         return ""
+
+
+def _source_of_hints(assignment: Assignment, name: str) -> list[str]:
+    """Return the code behind an exercise's mistakes and milestones, which are slow to run."""
+    exercise = assignment.exercises[name]
+    hinted = [*exercise.mistakes, *exercise.milestones]
+    statements = split_cell(read_code(assignment.suite))[0]
+    names = reachable({name, *(known.function.__name__ for known in hinted)}, statements)
+    return [known.hint for known in hinted] + [s.shape for s in statements if s.binds & names]
 
 
 @functools.cache

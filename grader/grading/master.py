@@ -29,11 +29,11 @@ def master_of(assignment: Assignment, name: str, seed: Seed) -> Master:
         return replies[request.line]
 
     solution = assignment.tasks[name].solution
-    return Master(solution, run, lambda: QuizCases(further_quiz(assignment, name, seed)))
+    return Master(solution, run, lambda: QuizCases(_further_quiz(assignment, name, seed)))
 
 
 @functools.cache
-def further_quiz(assignment: Assignment, name: str, seed: Seed) -> Quiz:
+def _further_quiz(assignment: Assignment, name: str, seed: Seed) -> Quiz:
     """Make an exercise's quiz on inputs that are not marked."""
     exercise = assignment.exercises[name]
     quiz = exercise.quiz(seed)
@@ -42,4 +42,4 @@ def further_quiz(assignment: Assignment, name: str, seed: Seed) -> Quiz:
     else:
         with assignment.beside_its_files():
             trials = varied_trials(quiz, assignment.solved, _FURTHER_CASES)
-    return replace(quiz, trials=trials)
+    return replace(quiz, trials=trials, mistakes=(), milestones=())

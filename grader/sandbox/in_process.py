@@ -19,10 +19,12 @@ from typing import Any
 from grader.sandbox.calls import Outcome, call
 from grader.sandbox.probes import Request
 from grader.sandbox.runner import until_stopped
+from grader.sandbox.solver import bounded_solver
 
 # The limit is on processor time. A call may last this many times as long by the clock.
 _PATIENCE_ASLEEP, _PATIENCE_ON_A_BUSY_MACHINE = 3, 12
 _TICK_SECONDS = 0.1
+_MOST_SOLVER_STEPS = 10_000_000  # LIBSVM's own limit, which scikit-learn lifts.
 _NEVER_STOPPED = ("importlib._bootstrap", "bdb", "_pydevd", "pydevd")
 
 
@@ -46,7 +48,8 @@ class InProcessRunner:
         drawing = ["matplotlib.pyplot"] if "drawn" in request.effects else []
         for module in [*request.probe.imports(), *drawing]:
             importlib.import_module(module)
-        return until_stopped(self._call(request, encoded_call) for encoded_call in request.calls)
+        with bounded_solver(_MOST_SOLVER_STEPS):
+            return until_stopped(self._call(request, encoded) for encoded in request.calls)
 
     def _call(self, request: Request, encoded_call: Any) -> Outcome:
         watched = _WatchedCall(self, request.seconds or self._seconds)

@@ -70,6 +70,14 @@ def doubled_not_squared(x: Array) -> Array:
     return np.column_stack([x, x * 2])
 
 
+@lift_1d.milestone(
+    "No step of this code gives the squares of the numbers in x. Each row is a number and its "
+    "square."
+)
+def no_squares(x: Array) -> Any:
+    return x**2
+
+
 def other_symbols(rng: Rng) -> tuple[Any, Any, Any]:
     """Fresh names, so that an answer has to use its arguments."""
     tag = rng.integers(3, 100)
@@ -92,7 +100,8 @@ def cross_term_unweighted(x1: Any, x2: Any) -> list[Any]:
 
 
 @phi_quadratic.mistake(
-    "A feature's weight enters the dot product twice, once from φ(x) and once from φ(z)."
+    "Your features give the cross term four times, and (x·z)² has it twice. Each feature's weight "
+    "enters the dot product squared."
 )
 def two_for_root_two(x1: Any, x2: Any) -> list[Any]:
     return [x1**2, 2 * x1 * x2, x2**2]
@@ -116,6 +125,11 @@ def root_of_whole_term(x1: Any, x2: Any) -> list[Any]:
 @phi_quadratic.mistake("These features give (x·z + 1)². Here there are no terms of lower degree.")
 def lower_degrees_included(x1: Any, x2: Any) -> list[Any]:
     return [x1**2, sp.sqrt(2) * x1 * x2, x2**2, sp.sqrt(2) * x1, sp.sqrt(2) * x2, 1]
+
+
+@phi_quadratic.mistake("These features give x·z itself. Its square has terms of degree 2 in x.")
+def coordinates_as_features(x1: Any, x2: Any) -> list[Any]:
+    return [x1, x2]
 
 
 def circles(rng: Rng) -> Iterator[Case]:
@@ -158,6 +172,30 @@ def cross_feature_weighted(radius: float) -> tuple[Array, float]:
 @circle_hyperplane.mistake("Check the order of the features: the cross term is the middle one.")
 def features_out_of_order(radius: float) -> tuple[Array, float]:
     return np.array([1.0, 1.0, 0.0]), -(radius**2)
+
+
+@circle_hyperplane.mistake(
+    "w gives the cross feature a weight of √2 times the others', but the equation of a circle has "
+    "no term in x1·x2."
+)
+def root_two_in_w(radius: float) -> tuple[Array, float]:
+    return np.array([1.0, math.sqrt(2), 1.0]), -(radius**2)
+
+
+@circle_hyperplane.mistake(
+    "w points along the features of one point on the circle. Its entries have to be the "
+    "coefficients of the features in the equation of the circle."
+)
+def point_as_normal(radius: float) -> tuple[Array, float]:
+    return np.array([1.0, math.sqrt(2), 1.0]), -2 * radius**2
+
+
+@circle_hyperplane.mistake(
+    "w has two entries, as for a line in the plane. The plane lies in feature space, so w needs "
+    "one entry for each of the three features."
+)
+def plane_of_two_coordinates(radius: float) -> tuple[Array, float]:
+    return np.ones(2), -(radius**2)
 
 
 phi_inhomogeneous = Exercise(
@@ -273,6 +311,28 @@ def stars_and_bars_swapped(d: int, p: int, homogeneous: bool) -> int:
     return math.comb(d + p - 1, d) if homogeneous else math.comb(d + p, p)
 
 
+@feature_count.mistake(
+    "These are the counts of ordered products, but x1·x2 and x2·x1 are the same monomial."
+)
+def ordered_products_summed(d: int, p: int, homogeneous: bool) -> int:
+    return d**p if homogeneous else sum(d**k for k in range(p + 1))
+
+
+@feature_count.mistake(
+    "These counts leave out monomials such as x1², in which a variable comes more than once."
+)
+def no_repeats(d: int, p: int, homogeneous: bool) -> int:
+    return math.comb(d, p) if homogeneous else sum(math.comb(d, k) for k in range(p + 1))
+
+
+@feature_count.mistake(
+    "These counts have only the powers of single variables. Products such as x1·x2 are monomials "
+    "too."
+)
+def pure_powers_only(d: int, p: int, homogeneous: bool) -> int:
+    return d if homogeneous else d * p + 1
+
+
 def cover_cases(rng: Rng) -> Iterator[Case]:
     few, some, many = (int(rng.integers(*span)) for span in [(11, 16), (21, 30), (90, 140)])
     yield Case("one dimension", few, 1)
@@ -291,6 +351,7 @@ cover_fraction = Exercise(
         Case("four points in the plane", 4, 2),
         Case("more dimensions than points", 3, 5),
         Case("one point", 1, 1),
+        Case("thirty points", 30, 17),
         Case("a hundred points", 100, 45),
     ],
     hidden=cover_cases,
@@ -325,3 +386,20 @@ def sum_starts_at_one(n: int, d: int) -> float:
 @cover_fraction.mistake("The binomial coefficients choose from n − 1, and yours choose from n.")
 def chooses_from_n(n: int, d: int) -> float:
     return 2 * sum(math.comb(n, k) for k in range(d)) / 2**n
+
+
+@cover_fraction.milestone(
+    "No step of this code gives the binomial coefficients C(n − 1, k) for k from 0 to d − 1. "
+    "Cover's count is twice their sum."
+)
+def no_binomials(n: int, d: int) -> Iterator[Any]:
+    terms = [float(math.comb(n - 1, k)) for k in range(d)]
+    yield from (terms, sum(terms))
+
+
+@cover_fraction.milestone(
+    "No step of this code gives the number of all labellings of n points, by which the count has "
+    "to be divided."
+)
+def no_count_of_labellings(n: int, d: int) -> Iterator[Any]:
+    yield from (2.0**n, 2.0 ** (n - 1), 0.5**n, 0.5 ** (n - 1))

@@ -1,6 +1,7 @@
 """02_gram_matrices: Gram matrices, and distances in input space and in feature space."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,8 @@ TWO_POINTS = [[1.0, 2.0], [0.0, -1.0]]
 TWO_OTHERS = [[0.5, 1.5], [-2.0, 0.25]]
 THREE_POINTS = [[3.0, 1.0], [1.0, 2.0], [-1.0, 0.0]]
 IN_SPACE = [[0.31, -1.27, 0.83]], [[1.13, 0.47, -0.59], [0.71, -0.93, 1.61]]
+_FOUR = np.array([[0.31, -1.27], [1.13, 0.47], [-0.59, 0.83], [0.71, -0.93]])
+TWO_AND_THREE = _FOUR[:2], _FOUR[1:] + 0.173
 NEARLY_EQUAL = (
     [[1.1], [2.3], [3.7], [5.9], [7.3]],
     [[1.100000001], [2.300000002], [3.700000001], [5.900000004], [7.300000003], [7.300000005]],
@@ -65,6 +68,7 @@ linear_gram = Exercise(
         Case("the worked example", TWO_POINTS, THREE_POINTS),
         Case("two points against two others", TWO_POINTS, TWO_OTHERS),
         Case("three coordinates", *IN_SPACE),
+        Case("two points against three others", *TWO_AND_THREE),
     ],
     hidden=point_cases,
     forbidden="sklearn",
@@ -99,6 +103,28 @@ def linear_matching_rows_only(X: Array, Z: Array) -> Array:
 @linear_gram.mistake("This multiplies entry by entry. A dot product also sums over coordinates.")
 def entrywise_product(X: Array, Z: Array) -> Array:
     return X * Z
+
+
+@linear_gram.mistake(
+    "These are the cosines between the points. A dot product keeps their lengths: do not normalise."
+)
+def cosines(X: Array, Z: Array) -> Array:
+    return X @ Z.T / np.outer(np.linalg.norm(X, axis=1), np.linalg.norm(Z, axis=1))
+
+
+@linear_gram.mistake(
+    "Only row i of X meets row i of Z. A Gram matrix needs each row of X with every row of Z."
+)
+def rows_zipped(X: Array, Z: Array) -> Array:
+    return np.array([x @ z for x, z in zip(X, Z, strict=False)])
+
+
+@linear_gram.milestone(
+    "No step of this code gives the dot product of each row of X with each row of Z: multiply "
+    "matching coordinates, and add up."
+)
+def no_products(X: Array, Z: Array) -> Any:
+    return X @ Z.T
 
 
 def poly_cases(rng: Rng) -> Iterator[Case]:
@@ -170,6 +196,29 @@ def poly_ignores_z(X: Array, Z: Array, degree: int, gamma: float, coef0: float) 
     return (gamma * (X @ X.T) + coef0) ** degree
 
 
+@poly_gram.milestone(
+    "No step of this code gives the plain dot products x·z. They come first, and the power is "
+    "taken of gamma·x·z + coef0 as a whole, not of the coordinates."
+)
+def no_dot_products(X: Array, Z: Array, degree: int, gamma: float, coef0: float) -> Iterator[Any]:
+    yield from (X @ Z.T, gamma * X @ Z.T, gamma * X @ Z.T + coef0)
+
+
+@poly_gram.milestone(
+    "The dot products are right, but no step gives gamma·x·z + coef0, which is what has to be "
+    "raised to the power."
+)
+def no_base_of_the_power(X: Array, Z: Array, degree: int, gamma: float, coef0: float) -> Any:
+    return gamma * X @ Z.T + coef0
+
+
+@poly_gram.milestone(
+    "gamma·x·z + coef0 is right, but no step raises each entry of it to the power `degree`."
+)
+def no_power(X: Array, Z: Array, degree: int, gamma: float, coef0: float) -> Any:
+    return poly_gram(X, Z, degree, gamma, coef0)
+
+
 def distance_cases(rng: Rng) -> Iterator[Case]:
     yield from point_cases(rng)
     yield Case("points that coincide, or nearly", *coinciding_points(rng))
@@ -232,6 +281,30 @@ def distances_transposed(X: Array, Z: Array) -> Array:
 @squared_distances.mistake("X is compared with itself. The second point of each pair comes from Z.")
 def distances_ignore_z(X: Array, Z: Array) -> Array:
     return np.sum((X[:, None] - X[None, :]) ** 2, axis=2)
+
+
+@squared_distances.mistake(
+    "This compares the points' lengths, but two points of one length can be far apart. It is the "
+    "length of x − z that counts."
+)
+def gap_between_lengths(X: Array, Z: Array) -> Array:
+    return np.subtract.outer(np.linalg.norm(X, axis=1), np.linalg.norm(Z, axis=1)) ** 2
+
+
+@squared_distances.mistake(
+    "This adds up the sizes of the differences. Each difference has to be squared before the sum."
+)
+def city_block(X: Array, Z: Array) -> Array:
+    return np.abs(X[:, None] - Z).sum(axis=2)
+
+
+@squared_distances.milestone(
+    "No step of this code gives the squared differences of the coordinates, or the squared "
+    "lengths ‖x‖² and ‖z‖². The squared distance is built from one or the other."
+)
+def no_squares(X: Array, Z: Array) -> Iterator[Any]:
+    yield from ((X[:, None] - Z) ** 2, np.sum(np.vstack([X, Z]) ** 2, axis=1))
+    yield squared_distances(X, Z)
 
 
 def rbf_cases(rng: Rng) -> Iterator[Case]:
@@ -314,6 +387,30 @@ def root_of_negative_rounding(X: Array, Z: Array, gamma: float) -> Array:
     return np.exp(-gamma * distances**2)
 
 
+@rbf_gram.mistake(
+    "This is the density of a normal distribution of width gamma. The kernel has no factor in "
+    "front, and gamma multiplies the squared distance."
+)
+def normal_density(X: Array, Z: Array, gamma: float) -> Array:
+    return np.exp(-squared_distances(X, Z) / (2 * gamma**2)) / (gamma * np.sqrt(2 * np.pi))
+
+
+@rbf_gram.milestone(
+    "No step of this code gives the squared distances ‖x − z‖² between the rows of X and those of "
+    "Z. The kernel is worked out from those alone."
+)
+def no_squared_distances(X: Array, Z: Array, gamma: float) -> Iterator[Any]:
+    yield from (squared_distances(X, Z), gamma * squared_distances(X, Z))
+
+
+@rbf_gram.milestone(
+    "The squared distances are right, but no step gives the exponent, which is just −gamma times "
+    "them."
+)
+def no_exponent(X: Array, Z: Array, gamma: float) -> Iterator[Any]:
+    yield from (np.exp(-gamma * squared_distances(X, Z)), gamma * squared_distances(X, Z))
+
+
 def gram_cases(rng: Rng) -> Iterator[Case]:
     def linear(n: int, d: int) -> Array:
         X = rng.normal(0.5, 1.0, size=(n, d))
@@ -338,6 +435,7 @@ feature_distances = Exercise(
         Case("the worked example", [[4.0, 1.0], [1.0, 9.0]]),
         Case("three points", [[2.25, -0.75, 1.5], [-0.75, 1.0625, 0.125], [1.5, 0.125, 3.0]]),
         Case("one point", [[3.0]]),
+        Case("four points", kernels.poly_gram(_FOUR, _FOUR, 2, 0.7, 1.3)),
     ],
     hidden=gram_cases,
     judge=Numbers(atol=1e-12),
@@ -361,7 +459,8 @@ def rows_as_features(K: Array) -> Array:
 
 
 @feature_distances.mistake(
-    "Point j's squared length is used twice. One should vary with the row, one with the column."
+    "One point's squared length counts twice, and the other's not at all. One should vary with "
+    "the row, and one with the column."
 )
 def column_length_twice(K: Array) -> Array:
     return np.diag(K) + np.diag(K) - 2 * K
@@ -380,3 +479,20 @@ def kernel_term_added(K: Array) -> Array:
 @feature_distances.mistake("The diagonal of K holds squared lengths already: do not square it.")
 def diagonal_squared(K: Array) -> Array:
     return np.diag(K)[:, None] ** 2 + np.diag(K) ** 2 - 2 * K
+
+
+@feature_distances.mistake(
+    "A logarithm undoes only the RBF kernel, and gives distances between the inputs. The "
+    "distances between features follow from the entries of K for any kernel."
+)
+def exponential_undone(K: Array) -> Array:
+    return -np.log(K)
+
+
+@feature_distances.milestone(
+    "No step of this code gives k(xᵢ, xᵢ) + k(xⱼ, xⱼ), the two squared lengths in ‖φ(xᵢ) − "
+    "φ(xⱼ)‖². They are on the diagonal of K."
+)
+def no_squared_lengths(K: Array) -> Iterator[Any]:
+    own = np.diag(K)
+    yield from (own[:, None] + own, own - 2 * K, own - K)

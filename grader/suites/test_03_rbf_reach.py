@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,7 @@ rbf_reach = Exercise(
         Case("a small gamma", 0.01),
         Case("a large gamma", 100.0),
         Case("a reach that is no round number", 3.0),
+        *(Case(f"gamma = {gamma}", gamma) for gamma in (0.37, 5.3, 11.9)),
     ],
     hidden=lambda rng: positive_numbers(rng, tiny=1e-4),
 )
@@ -59,6 +61,38 @@ def gamma_squared(gamma: float) -> float:
     return 1 / gamma**2
 
 
+@rbf_reach.mistake(
+    "This is the kernel's value at the distance 1/e. The reach is the distance at which its value "
+    "is 1/e."
+)
+def value_at_one_over_e(gamma: float) -> float:
+    return np.exp(-gamma / np.e**2)
+
+
+@rbf_reach.mistake(
+    "This is the kernel's value at the distance 1. The reach is a distance: the one at which the "
+    "value is 1/e."
+)
+def value_at_one(gamma: float) -> float:
+    return np.exp(-gamma)
+
+
+@rbf_reach.mistake(
+    "This is where the exponent is −1/e. It is the whole kernel that has to be 1/e, and there the "
+    "exponent is −1."
+)
+def exponent_set_to_one_over_e(gamma: float) -> float:
+    return np.sqrt(1 / (np.e * gamma))
+
+
+@rbf_reach.milestone(
+    "No step of this code gives the root of gamma or of 1/gamma. Set the kernel equal to 1/e, and "
+    "solve for the distance."
+)
+def no_root_of_gamma(gamma: float) -> Iterator[Any]:
+    yield from (gamma**0.5, gamma**-0.5)
+
+
 gamma_from_sigma = Exercise(
     reference=kernels.gamma_from_sigma,
     needs=["rbf_reach"],
@@ -66,6 +100,7 @@ gamma_from_sigma = Exercise(
         Case("the worked example", 5.0),
         Case("a narrow bump", 0.1),
         Case("a gamma that is no round number", 3.0),
+        *(Case(f"sigma = {sigma}", sigma) for sigma in (0.37, 5.3, 11.9)),
     ],
     hidden=functools.partial(positive_numbers, tiny=1e-3),
 )
@@ -99,6 +134,14 @@ def minus_sign_kept(sigma: float) -> float:
 @gamma_from_sigma.mistake("This converts the other way, from a gamma to a σ.")
 def converts_backwards(sigma: float) -> float:
     return 1 / np.sqrt(2 * sigma)
+
+
+@gamma_from_sigma.milestone(
+    "No step of this code gives σ². Set the two exponents equal, −γ‖x − z‖² and −‖x − z‖²/(2σ²), "
+    "and solve for γ."
+)
+def no_variance(sigma: float) -> Iterator[Any]:
+    yield from (factor * sigma**power for factor in (1, 2, 0.5) for power in (2, -2))
 
 
 def bump_cases(rng: Rng) -> Iterator[Case]:
@@ -181,6 +224,62 @@ def gamma_used_as_sigma(points: Array, centers: Array, weights: Array, gamma: fl
     return np.exp(-np.sum((points[:, None] - centers) ** 2, axis=2) / (2 * gamma**2)) @ weights
 
 
+@influence.mistake(
+    "Only the nearest center counts at each point. Every center adds its bump, however far away "
+    "it is."
+)
+def nearest_center_only(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
+    bumps = kernels.rbf_gram(points, centers, gamma)
+    return bumps.max(axis=1) * weights[bumps.argmax(axis=1)]
+
+
+@influence.mistake(
+    "The sum is divided by the total height of the bumps, which makes it an average of the "
+    "weights. It should stay a plain sum."
+)
+def divided_by_the_bumps(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
+    bumps = kernels.rbf_gram(points, centers, gamma)
+    return bumps @ weights / bumps.sum(axis=1)
+
+
+@influence.mistake("The sum is divided by the total of the weights. It should stay a plain sum.")
+def divided_by_the_weights(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
+    return kernels.rbf_gram(points, centers, gamma) @ weights / weights.sum()
+
+
+@influence.mistake("gamma is squared along with the distance. Only the distance should be.")
+def gamma_squared_too(points: Array, centers: Array, weights: Array, gamma: float) -> Array:
+    return kernels.rbf_gram(points, centers, gamma**2) @ weights
+
+
+@influence.milestone(
+    "No step of this code gives the squared distance from each point to each center, which is "
+    "what each bump depends on."
+)
+def no_squared_distances(
+    points: Array, centers: Array, weights: Array, gamma: float
+) -> Iterator[Any]:
+    squares = kernels.squared_distances(points, centers)
+    yield from (squares, gamma * squares)
+
+
+@influence.milestone(
+    "The squared distances are right, but no step gives the height of every bump at every point, "
+    "exp(−gamma × squared distance)."
+)
+def no_bumps(points: Array, centers: Array, weights: Array, gamma: float) -> Iterator[Any]:
+    bumps = kernels.rbf_gram(points, centers, gamma)
+    yield from (bumps, bumps * weights)
+
+
+@influence.milestone(
+    "The bumps are right, but no step multiplies each by its center's weight and adds them up for "
+    "each point."
+)
+def no_weighted_sum(points: Array, centers: Array, weights: Array, gamma: float) -> Any:
+    return influence(points, centers, weights, gamma)
+
+
 def tables(rng: Rng) -> Iterator[Case]:
     def table(n: int, d: int) -> Array:
         """Columns whose means and spreads differ, and a variance well away from 1."""
@@ -202,6 +301,8 @@ gamma_scale = Exercise(
     public=[
         Case("the worked example", [[0.0, 2.0], [2.0, 4.0], [4.0, 6.0]]),
         Case("columns of different sizes", [[1.0, -20.0, 0.5], [2.0, 10.0, 0.25]]),
+        Case("four rows", [[0.31, -1.27], [1.13, 4.47], [-0.59, 2.83], [0.71, 5.93]]),
+        Case("a square table", [[0.31, -1.27, 2.4], [1.13, 4.47, 7.0], [-0.59, 2.83, 3.3]]),
     ],
     hidden=tables,
 )
@@ -245,3 +346,18 @@ def variance_in_numerator(X: Array) -> float:
 @gamma_scale.mistake('This is scikit-learn\'s "auto", which ignores how spread out the data is.')
 def auto_for_scale(X: Array) -> float:
     return 1 / X.shape[1]
+
+
+@gamma_scale.milestone(
+    "No step of this code gives the variance of all the entries of X together: their mean squared "
+    "distance from one overall mean. The rule uses that and d, and nothing else."
+)
+def no_pooled_variance(X: Array) -> Iterator[Any]:
+    yield from (X.var(), X.var() * X.shape[1], gamma_scale(X))
+
+
+@gamma_scale.milestone(
+    "The variance is right, but no step gives 1 over the product of it and the number of columns."
+)
+def no_reciprocal(X: Array) -> Any:
+    return gamma_scale(X)

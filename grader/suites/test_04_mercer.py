@@ -1,6 +1,7 @@
 """04_mercer: the eigenvalue test, its witnesses, and features for valid Gram matrices."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -66,6 +67,8 @@ is_psd = Exercise(
         INVALID,
         Case("negative entries and a zero eigenvalue", [[2, -1, 0], [-1, 2, 0], [0, 0, 0]]),
         Case("two negative eigenvalues", [[1, 2, 2], [2, 1, 2], [2, 2, 1]]),
+        Case("each pair is valid, the whole is not", [[1, 0.9, 0.1], [0.9, 1, 0.8], [0.1, 0.8, 1]]),
+        Case("three valid points", [[4, -1, 2], [-1, 3, 0], [2, 0, 5]]),
         Case("not quite symmetric", [[2.0, 0.5], [0.4, 2.0]]),
         Case("far from symmetric", [[1.0, 5.0], [0.0, 2.0]]),
         BARELY_NEGATIVE,
@@ -130,6 +133,18 @@ def tolerance_has_a_floor(K: Array) -> bool:
     return np.allclose(K, K.T) and eigenvalues.min() >= -1e-8 * max(1, np.abs(eigenvalues).max())
 
 
+@is_psd.milestone(
+    "No step of this code gives the eigenvalues of K, and they decide the test. The entries, the "
+    "diagonal, determinants or a few trial vectors can all look fine while one eigenvalue is "
+    "negative."
+)
+def no_eigenvalues(K: Array) -> Iterator[Any]:
+    if np.array_equal(K, K.T) and np.count_nonzero(K) > len(K):
+        eigenvalues = np.linalg.eigvalsh(K)
+        yield from (eigenvalues[0] / size for size in (1, np.abs(K).max(), np.linalg.norm(K)))
+        yield eigenvalues
+
+
 def direction_cases(rng: Rng) -> Iterator[Case]:
     yield from symmetric_cases(rng)
     yield Case("one point", [[-rng.uniform(0.1, 0.9)]])
@@ -143,6 +158,8 @@ negative_direction = Exercise(
         VALID,
         INVALID,
         Case("three points", [[9, 1, 4], [1, 5, 3], [4, 3, 2]]),
+        Case("a strongly negative direction", [[1, 2, 4.5], [2, 3, 1], [4.5, 1, 0.5]]),
+        Case("four points", [[2, 3, 1, 0], [3, 1, 4, 2], [1, 4, 5, -3], [0, 2, -3, 6]]),
         BARELY_NEGATIVE,
         HUGE,
         TINY,
@@ -183,6 +200,24 @@ def witness_without_tolerance(K: Array) -> Array | None:
 def witness_tolerance_ignores_scale(K: Array) -> Array | None:
     eigenvalues, eigenvectors = np.linalg.eigh(K)
     return eigenvectors[:, 0] if eigenvalues[0] < -1e-8 else None
+
+
+@negative_direction.mistake(
+    "This direction belongs to the eigenvalue nearest to zero. It has to be that of a negative one."
+)
+def eigenvalue_nearest_zero(K: Array) -> Array | None:
+    eigenvalues, eigenvectors = np.linalg.eigh(K)
+    return None if is_psd(K) else eigenvectors[:, np.abs(eigenvalues).argmin()]
+
+
+@negative_direction.milestone(
+    "No step of this code gives the eigenvector of K's lowest eigenvalue. A fixed or guessed "
+    "vector works for some matrices only; that one works for all that fail the test."
+)
+def no_eigenvector(K: Array) -> Any:
+    if not is_psd(K):
+        return np.linalg.eigh(K)[1][:, 0]
+    return None
 
 
 sigmoid_counterexample = Exercise(
@@ -288,6 +323,31 @@ def entrywise_root(K: Array) -> Array:
     return np.sqrt(K)
 
 
+@features_from_gram.milestone(
+    "No step of this code gives the eigenvalues of K. ΦΦᵀ is a matrix product, so working on K "
+    "entry by entry cannot undo it: factorise K."
+)
+def no_eigenvalues_for_features(K: Array) -> Iterator[Any]:
+    yield from (np.linalg.eigvalsh(K), np.sqrt(np.linalg.eigvalsh(K)))
+
+
+@features_from_gram.milestone(
+    "The eigenvalues are right, but no step takes the square root of every one. Φ meets itself in "
+    "ΦΦᵀ, so each eigenvector carries the root of its eigenvalue."
+)
+def no_roots_of_eigenvalues(K: Array) -> Any:
+    return np.sqrt(np.linalg.eigvalsh(K))
+
+
+@features_from_gram.milestone(
+    "The roots of the eigenvalues are right, but no step scales each eigenvector, a column, by "
+    "its own root."
+)
+def no_scaled_eigenvectors(K: Array) -> Any:
+    eigenvalues, eigenvectors = np.linalg.eigh(K)
+    return eigenvectors * np.sqrt(eigenvalues)
+
+
 def feature_pairs(rng: Rng) -> Iterator[Case]:
     for title, n, p, q, scale in [
         ("more columns in B", 5, 2, 4, 1.0),
@@ -356,3 +416,11 @@ def products_not_flattened(A: Array, B: Array) -> Array:
 @product_features.mistake("Each point has become a column. Φ has one row per point.")
 def points_as_columns(A: Array, B: Array) -> Array:
     return np.array([a * b for a in A.T for b in B.T])
+
+
+@product_features.milestone(
+    "No step of this code gives the product of every column of A with every column of B. For each "
+    "point, the product kernel has one feature for each such pair."
+)
+def no_products_of_pairs(A: Array, B: Array) -> Iterator[Any]:
+    yield from (product_features(A, B), (A @ A.T) * (B @ B.T))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,8 @@ Fit = tuple[Array, float]
 
 PAIR = [-1.0, 1.0], [[1.0, 3.0], [3.0, 9.0]]
 TRIPLE = [1, -1, -1], [[1.0, 0.5, 0.25], [0.5, 2.0, -0.5], [0.25, -0.5, 1.5]]
+_POINTS = np.array([[1.0, 0.5], [-0.5, 1.5], [2.0, -1.0], [0.3, 0.2]])
+FOUR = [1.0, -1.0, -1.0, 1.0], _POINTS @ _POINTS.T + 0.37
 LABELS_ARE_SIGNS = {"alpha * y -> alpha / y": "dividing by ±1 is multiplying by it"}
 
 
@@ -84,6 +86,8 @@ def anywhere_cases(rng: Rng) -> Iterator[Case]:
 ANYWHERE = [
     Case("the worked example", [0.25, 0.25], *PAIR),
     Case("three points, not feasible", [0.37, 1.13, 0.29], *TRIPLE),
+    Case("three points, feasible", [0.843, 0.526, 0.317], *TRIPLE),
+    Case("four points", [0.21, 0.77, 0.43, 0.59], *FOUR),
 ]
 
 dual_objective = Exercise(
@@ -138,6 +142,22 @@ def labels_in_first_sum(alpha: Array, y: Array, K: Array) -> float:
     return alpha @ y - 0.5 * (alpha * y) @ K @ (alpha * y)
 
 
+@dual_objective.milestone(
+    "No step of this code gives the double sum of αᵢαⱼyᵢyⱼK[i, j] over all pairs i, j. K comes in "
+    "it once, between two copies of alpha times y."
+)
+def no_double_sum(alpha: Array, y: Array, K: Array) -> Iterator[Any]:
+    total = (alpha * y) @ K @ (alpha * y)
+    yield from (total, total / 2, alpha.sum() - total / 2)
+
+
+@dual_objective.milestone(
+    "The double sum is right, but no step takes half of it from the sum of the alphas."
+)
+def no_difference(alpha: Array, y: Array, K: Array) -> Any:
+    return dual_objective(alpha, y, K)
+
+
 dual_gradient = Exercise(
     reference=dual.dual_gradient,
     needs=["dual_objective"],
@@ -189,6 +209,22 @@ def column_broadcast(alpha: Array, y: Array, K: Array) -> Array:
 @dual_gradient.mistake("The sums form a column, and times the flat labels that becomes a square.")
 def column_of_sums_broadcast(alpha: Array, y: Array, K: Array) -> Array:
     return 1 - y * (K @ (alpha * y).reshape(-1, 1))
+
+
+@dual_gradient.milestone(
+    "No step of this code gives the sums of αⱼyⱼK[i, j] over all j, one for each point i. The "
+    "gradient is built from them."
+)
+def no_sums(alpha: Array, y: Array, K: Array) -> Iterator[Any]:
+    yield from (K @ (alpha * y), dual_gradient(alpha, y, K))
+
+
+@dual_gradient.milestone(
+    "The sums over j are right, but no step multiplies each by its point's label and takes that "
+    "from 1."
+)
+def no_slopes(alpha: Array, y: Array, K: Array) -> Any:
+    return dual_gradient(alpha, y, K)
 
 
 def step_cases(rng: Rng) -> Iterator[Case]:
@@ -264,6 +300,46 @@ def coordinates_in_turn(alpha: Array, y: Array, K: Array, lr: float, C: float) -
     for i in range(len(y)):
         moved[i] += lr * dual_gradient(moved, y, K)[i]
     return project(moved, y, C)
+
+
+@dual_step.mistake(
+    "The gradient is projected here. It is the new point, after the step, that has to be brought "
+    "back to the feasible set."
+)
+def gradient_projected(alpha: Array, y: Array, K: Array, lr: float, C: float) -> Array:
+    return alpha + lr * project(dual_gradient(alpha, y, K), y, C)
+
+
+@dual_step.mistake(
+    "The step is projected before it is added. It is the new point, after the step, that has to "
+    "be brought back to the feasible set."
+)
+def step_projected(alpha: Array, y: Array, K: Array, lr: float, C: float) -> Array:
+    return alpha + project(lr * dual_gradient(alpha, y, K), y, C)
+
+
+@dual_step.milestone(
+    "No step of this code gives the gradient at the given alpha. All coordinates move together, "
+    "along that one gradient."
+)
+def no_gradient(alpha: Array, y: Array, K: Array, lr: float, C: float) -> Iterator[Any]:
+    yield from (dual_gradient(alpha, y, K), lr * dual_gradient(alpha, y, K))
+
+
+@dual_step.milestone(
+    "The gradient is right, but no step gives alpha plus lr times that gradient, with all "
+    "coordinates moved at once."
+)
+def no_moved_point(alpha: Array, y: Array, K: Array, lr: float, C: float) -> Any:
+    return alpha + lr * dual_gradient(alpha, y, K)
+
+
+@dual_step.milestone(
+    "The point after the step is right, but it is not then brought to the nearest feasible point. "
+    "That is what `project` does, given y and C."
+)
+def no_projection(alpha: Array, y: Array, K: Array, lr: float, C: float) -> Any:
+    return dual_step(alpha, y, K, lr, C)
 
 
 def bias_cases(rng: Rng) -> Iterator[Case]:
@@ -362,6 +438,30 @@ def label_assumed(alpha: Array, y: Array, K: Array, C: float) -> float:
     return np.mean((1 - K @ (alpha * y))[(alpha > 0) & (alpha < C)])
 
 
+@compute_bias.mistake(
+    "This uses the point with the largest alpha, which can be at C. Only a free one is sure to "
+    "lie on the margin."
+)
+def largest_alpha(alpha: Array, y: Array, K: Array, C: float) -> float:
+    return (y - K @ (alpha * y))[alpha.argmax()]
+
+
+@compute_bias.mistake(
+    "The free points' total is divided by the number of all points. Divide by the number of free "
+    "ones."
+)
+def total_over_all_points(alpha: Array, y: Array, K: Array, C: float) -> float:
+    return np.sum((y - K @ (alpha * y))[(alpha > 0) & (alpha < C)]) / len(y)
+
+
+@compute_bias.milestone(
+    "No step of this code gives a free point's label less its sum of αⱼyⱼK[i, j] over all j. That "
+    "is b, since the points with 0 < alpha < C lie on the margin. Other points do not fix it."
+)
+def no_free_residual(alpha: Array, y: Array, K: Array, C: float) -> Any:
+    return compute_bias(alpha, y, K, C)
+
+
 def scoring_cases(rng: Rng) -> Iterator[Case]:
     for (title, (alpha, y, K, _)), m in zip(random_problems(rng), [5, 2, 5, 1, 3], strict=True):
         K_new = rng.normal(0.3, 1.0, size=(m, len(y))) @ K
@@ -420,6 +520,29 @@ def signs_returned(K_new: Array, alpha: Array, y: Array, b: float) -> Array:
 @decision_function.mistake("This sums over the rows, but the training points are the columns.")
 def summed_over_new_points(K_new: Array, alpha: Array, y: Array, b: float) -> Array:
     return (alpha * y) @ K_new + b
+
+
+@decision_function.mistake(
+    "The votes are divided by the total of the alphas, as in a weighted average. f is their plain "
+    "sum."
+)
+def votes_averaged_by_alpha(K_new: Array, alpha: Array, y: Array, b: float) -> Array:
+    return K_new @ (alpha * y) / alpha.sum() + b
+
+
+@decision_function.milestone(
+    "No step of this code gives the plain sum of αⱼyⱼK_new[i, j] over the training points j, for "
+    "each new point i."
+)
+def no_votes(K_new: Array, alpha: Array, y: Array, b: float) -> Iterator[Any]:
+    yield from (K_new @ (alpha * y), decision_function(K_new, alpha, y, b))
+
+
+@decision_function.milestone(
+    "The sums over the training points are right, but no step adds b once to each."
+)
+def no_scores(K_new: Array, alpha: Array, y: Array, b: float) -> Any:
+    return decision_function(K_new, alpha, y, b)
 
 
 def fit_case(rng: Rng, title: str, kinds: str, size: float, pace: float) -> Case:
@@ -517,3 +640,19 @@ def pair_swapped(K: Array, y: Array, C: float, lr: float, n_steps: int) -> tuple
     for _ in range(n_steps):
         alpha = dual_step(alpha, y, K, lr, C)
     return compute_bias(alpha, y, K, C), alpha
+
+
+@fit_dual.milestone(
+    "No step of this code gives the alpha that one `dual_step` with this lr and C makes from all "
+    "zeros. The climb is that step, repeated."
+)
+def no_first_step(K: Array, y: Array, C: float, lr: float, n_steps: int) -> Any:
+    return dual_step(np.zeros(len(y)), y, K, lr, C)
+
+
+@fit_dual.milestone(
+    "The first step is right, and the second is not. Each has to start from the alpha that the "
+    "last one gave, with the gradient at that alpha and the same lr."
+)
+def no_second_step(K: Array, y: Array, C: float, lr: float, n_steps: int) -> Any:
+    return fit_dual(K, y, C, lr, 2)[0]

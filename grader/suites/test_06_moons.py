@@ -1,5 +1,6 @@
 """06_moons: comparing three kernels, and drawing what a model has learnt."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from grader.check.figures import scatter_classes
 from grader.check.judges.models import NamedNumbers, fitted_svc
 from grader.exercise import Case, Exercise
 from kernel_course.judges.plots import PARTS, BoundaryPlot
-from kernelsvm_ref import KernelSVM
+from kernelsvm_ref import KernelSVM, kernels
 from kernelsvm_ref.datasets import moons
 
 Array = np.ndarray
@@ -127,6 +128,10 @@ slip(
 )
 
 
+def three_svcs(X: Array, y: Array) -> dict[str, SVC]:
+    return {name: SVC(**kernel).fit(X, y) for name, kernel in KERNELS.items()}
+
+
 @compare_kernels.mistake(
     "These are training accuracies. Mark each model on points it has not seen."
 )
@@ -147,6 +152,84 @@ def percentages(X_train: Array, y_train: Array, X_test: Array, y_test: Array) ->
         "rbf": SVC(gamma=0.5),
     }
     return {k: 100 * m.fit(X_train, y_train).score(X_test, y_test) for k, m in models.items()}
+
+
+@compare_kernels.mistake(
+    "Each model ends up fitted to the test points. It may see only the training points."
+)
+def fitted_to_the_test_set(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> dict:
+    return {name: m.score(X_test, y_test) for name, m in three_svcs(X_test, y_test).items()}
+
+
+@compare_kernels.mistake(
+    "The test points are among those that the models are fitted to. They may see only the "
+    "training points."
+)
+def fitted_to_both_sets(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> dict:
+    models = three_svcs(np.vstack([X_train, X_test]), np.append(y_train, y_test))
+    return {name: m.score(X_test, y_test) for name, m in models.items()}
+
+
+@compare_kernels.mistake(
+    "The features are standardised first, which changes the kernels. Use the points as they are "
+    "given."
+)
+def features_standardised(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> dict:
+    mean, spread = X_train.mean(axis=0), X_train.std(axis=0)
+    models = three_svcs((X_train - mean) / spread, y_train)
+    return {name: m.score((X_test - mean) / spread, y_test) for name, m in models.items()}
+
+
+@compare_kernels.mistake(
+    "The hits are divided by the number of training points. They are a share of the test points."
+)
+def divided_by_training_size(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> dict:
+    models, ratio = three_svcs(X_train, y_train), len(y_test) / len(y_train)
+    return {name: m.score(X_test, y_test) * ratio for name, m in models.items()}
+
+
+@compare_kernels.mistake(
+    "An SVC takes what it is given for features, even a Gram matrix, unless its kernel is "
+    '"precomputed".'
+)
+def gram_as_features(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> dict:
+    gram = {
+        "linear": kernels.linear_gram,
+        "poly": functools.partial(kernels.poly_gram, degree=3, gamma=1, coef0=1),
+        "rbf": functools.partial(kernels.rbf_gram, gamma=0.5),
+    }
+    return {
+        name: SVC().fit(k(X_train, X_train), y_train).score(k(X_test, X_train), y_test)
+        for name, k in gram.items()
+    }
+
+
+def accuracy_of(name: str, X: Array, y: Array, X_test: Array, y_test: Array, _: Any) -> float:
+    return SVC(**KERNELS[name]).fit(X, y).score(X_test, y_test)
+
+
+@compare_kernels.milestone(
+    "No step of this code gives the linear SVM's test accuracy. It has C = 1, is fitted to the "
+    "training points as they are, and is then scored on the test points."
+)
+def no_linear_accuracy(*case: Any) -> float:
+    return accuracy_of("linear", *case)
+
+
+@compare_kernels.milestone(
+    "The linear SVM is right, but no step gives the test accuracy of the cubic one. For "
+    "(x·z + 1)³, an SVC has to be given degree, gamma and coef0."
+)
+def no_cubic_accuracy(*case: Any) -> float:
+    return accuracy_of("poly", *case)
+
+
+@compare_kernels.milestone(
+    "The linear and cubic SVMs are right, but no step scores an RBF SVM with C = 1 and γ = 0.5 "
+    "on the test points."
+)
+def no_rbf_accuracy(*case: Any) -> float:
+    return accuracy_of("rbf", *case)
 
 
 RBF = {"kernel": "rbf", "C": 4.0, "gamma": 0.8}
@@ -262,7 +345,8 @@ def boundary_misplaced(ax: Any, model: SVC, X: Array, y: Array) -> None:
 
 
 @plot_boundary.mistake(
-    "It works near the origin only. The grid's limits have to enclose X, wherever X lies."
+    "The boundary is missed where X lies elsewhere. The grid's limits have to enclose X, each "
+    "axis by its own column."
 )
 def fixed_grid(ax: Any, model: SVC, X: Array, y: Array) -> None:
     draw_zero_line(ax, model, np.array([[-1.5, -1.5], [2.5, 2.0]]))
@@ -278,7 +362,8 @@ def coloured_by_prediction(ax: Any, model: SVC, X: Array, y: Array) -> None:
 
 
 @plot_boundary.mistake(
-    "No ring can be seen. A marker with no face is invisible unless its edge is given a colour."
+    "No support vector has a ring that can be seen. Each ring goes at a row of "
+    "`model.support_vectors_`, first column across, and needs a coloured edge."
 )
 def no_rings(ax: Any, model: SVC, X: Array, y: Array) -> None:
     draw_zero_line(ax, model, X)

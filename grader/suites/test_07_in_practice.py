@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, Normalizer, StandardScaler
 from sklearn.svm import SVC
 
 from grader.check.judges.models import (
@@ -117,6 +118,14 @@ def scaled_by_range(kernel: str, C: float, gamma: Any) -> Any:
     return make_pipeline(MinMaxScaler(), SVC(kernel=kernel, C=C, gamma=gamma, coef0=1))
 
 
+@scaled_svm.mistake(
+    "This scales each row to length 1. Standardising works on columns: each gets mean 0 and "
+    "standard deviation 1."
+)
+def rows_normalised(kernel: str, C: float, gamma: Any) -> Any:
+    return make_pipeline(Normalizer(), SVC(kernel=kernel, C=C, gamma=gamma, coef0=1))
+
+
 def held_out_margins(X: Array, y: Array, C: float, gamma: Any, folds: Folds) -> Iterator[Array]:
     for train, held_out in folds:
         Z = (X - X[train].mean(axis=0)) / X[train].std(axis=0)
@@ -200,6 +209,55 @@ def folds_pooled(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
     return sum(hits) / len(y)
 
 
+@search_grid.mistake(
+    "The held-out rows are scaled by their own mean and spread. They need the scaler that was "
+    "fitted to the fold's training rows."
+)
+def held_out_rows_scaled_apart(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
+    def score(model: SVC, train: Array, rows: Array) -> float:
+        model.fit(StandardScaler().fit_transform(X[train]), y[train])
+        return model.score(StandardScaler().fit_transform(X[rows]), y[rows])
+
+    return [[np.mean([score(SVC(C=C, gamma=g), *f) for f in folds]) for g in gammas] for C in Cs]
+
+
+@search_grid.mistake(
+    "The model has seen the held-out rows, as it is fitted to all of X. Fit it afresh to each "
+    "fold's training rows."
+)
+def fitted_to_all_rows(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
+    return cross_validated(X, y, Cs, gammas, [(np.arange(len(y)), rows) for _, rows in folds])
+
+
+@search_grid.mistake("This is the best fold's accuracy. The table holds the mean over the folds.")
+def best_fold(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
+    return np.max([cross_validated(X, y, Cs, gammas, [fold]) for fold in folds], axis=0)
+
+
+@search_grid.mistake(
+    "scikit-learn is making folds of its own. The ones that are passed in have to be used."
+)
+def own_folds(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
+    return cross_validated(X, y, Cs, gammas, list(StratifiedKFold(len(folds)).split(X, y)))
+
+
+@search_grid.milestone(
+    "No step of this code gives the folds' accuracies. For each, the scaler and the RBF SVM are "
+    "both fitted to that fold's training rows alone, and scored on its held-out rows."
+)
+def no_fold_accuracies(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Iterator[Any]:
+    yield [cross_validated(X, y, Cs, gammas, [fold]) for fold in folds]
+    yield cross_validated(X, y, Cs, gammas, folds)
+
+
+@search_grid.milestone(
+    "The folds' accuracies are right, but no step gives their plain mean for each pair of C and "
+    "gamma."
+)
+def no_mean_over_folds(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
+    return cross_validated(X, y, Cs, gammas, folds)
+
+
 def free_and_bounded(svc: SVC) -> tuple[int, int]:
     bounded = int(np.sum(svc.C - np.abs(svc.dual_coef_) <= 1e-8 * svc.C))
     return len(svc.support_) - bounded, bounded
@@ -238,6 +296,8 @@ support_counts = Exercise(
     public=[
         counts_case("an RBF model", fixed(0), 14, C=2.0, gamma=1.5),
         counts_case("a linear model", fixed(1), 15, kernel="linear", C=0.4),
+        counts_case("more points", fixed(2), 40, C=3.0, gamma=2.5),
+        counts_case("a small C", fixed(3), 44, C=0.3, gamma=0.9),
     ],
     hidden=counts_cases,
     equivalent={
@@ -274,6 +334,22 @@ def bound_taken_as_one(svc: SVC) -> Any:
 def all_other_rows_free(svc: SVC) -> Any:
     bounded = np.sum(np.isclose(np.abs(svc.dual_coef_), svc.C))
     return svc.shape_fit_[0] - bounded, bounded
+
+
+@support_counts.mistake(
+    "Only the misclassified support vectors count as bounded here. One inside the margin is "
+    "bounded too: compare each α with C."
+)
+def bounded_if_misclassified(svc: SVC) -> Any:
+    margins = np.sign(svc.dual_coef_[0]) * svc.decision_function(svc.support_vectors_)
+    return np.sum(margins >= 0), np.sum(margins < 0)
+
+
+@support_counts.mistake(
+    "The first count has all the support vectors in it. A free one has its α below C."
+)
+def bounded_counted_as_free_too(svc: SVC) -> Any:
+    return len(svc.support_), support_counts(svc)[1]
 
 
 def refitted(svc: SVC, X: Array, y: Array) -> SVC:
@@ -368,6 +444,14 @@ def predicted_labels(svc: SVC, X: Array, y: Array) -> SVC:
     return clone(svc).set_params(gamma=gamma).fit(points, svc.predict(points))
 
 
+@refit_on_support.milestone(
+    'No step of this code gives the number that "scale" stood for in svc: 1 over the number of '
+    "columns times the variance of all of X. The new model needs that number as its gamma."
+)
+def no_number_for_scale(settings: Settings, X: Array, y: Array) -> float | None:
+    return gamma_scale(X) if settings["gamma"] == "scale" else None
+
+
 def calibrated(model: Any, X: Array, y: Array, folds: Folds, X_new: Array) -> Array:
     wrapper = CalibratedClassifierCV(model, method="sigmoid", cv=folds, ensemble=False)
     return wrapper.fit(X, y).predict_proba(X_new)[:, 1]
@@ -431,6 +515,31 @@ def sigmoid_not_fitted(model: Any, X: Array, y: Array, folds: Folds, X_new: Arra
     return 1 / (1 + np.exp(-clone(model).fit(X, y).decision_function(X_new)))
 
 
+@platt_probabilities.mistake(
+    "This calibrates with a staircase, by isotonic regression. Platt scaling fits a sigmoid."
+)
+def isotonic(model: Any, X: Array, y: Array, folds: Folds, X_new: Array) -> Array:
+    wrapper = CalibratedClassifierCV(model, method="isotonic", cv=folds, ensemble=False)
+    return wrapper.fit(X, y).predict_proba(X_new)[:, 1]
+
+
+@platt_probabilities.mistake(
+    "The example's A and B suit only the example. They have to be fitted, to the decision values "
+    "of held-out rows."
+)
+def sigmoid_of_the_example(model: Any, X: Array, y: Array, folds: Folds, X_new: Array) -> Array:
+    return 1 / (1 + np.exp(-2 * clone(model).fit(X, y).decision_function(X_new)))
+
+
+@platt_probabilities.milestone(
+    "No step of this code gives Platt's probabilities. They come from one sigmoid, fitted to the "
+    "held-out decision values of the given folds, and one model that is fitted to all of X."
+)
+def no_platt_scaling(settings: Settings, in_pipeline: bool, *data: Any) -> Array:
+    model = SVC(**settings)
+    return calibrated(make_pipeline(StandardScaler(), model) if in_pipeline else model, *data)
+
+
 def cosine_features(X: Array, W: Array, offsets: Array) -> Array:
     return np.sqrt(2 / W.shape[1]) * np.cos(X @ W + offsets)
 
@@ -488,3 +597,24 @@ def offset_outside(X: Array, W: Array, offsets: Array) -> Array:
 @random_features.mistake("The offsets are unused. They are what averages the x + z term away.")
 def offsets_ignored(X: Array, W: Array, offsets: Array) -> Array:
     return np.sqrt(2 / len(offsets)) * np.cos(X @ W)
+
+
+@random_features.mistake(
+    "This is the approximate Gram matrix. Return the features themselves: a row for each point, "
+    "and a column for each wave."
+)
+def gram_returned(X: Array, W: Array, offsets: Array) -> Array:
+    return random_features(X, W, offsets) @ random_features(X, W, offsets).T
+
+
+@random_features.milestone(
+    "No step of this code gives the angles of the given waves: for each row x and column w of W, "
+    "x·w plus that column's offset."
+)
+def no_angles(X: Array, W: Array, offsets: Array) -> Any:
+    return X @ W + offsets
+
+
+@random_features.milestone("The angles are right, but no step takes their cosines.")
+def no_cosines(X: Array, W: Array, offsets: Array) -> Iterator[Any]:
+    yield from (np.cos(X @ W + offsets), random_features(X, W, offsets))

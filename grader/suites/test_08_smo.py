@@ -57,6 +57,8 @@ OBJECTIVE_EXAMPLES = [
     Case("the table's first row", [0.25, 0.25], -1.0, *PAIR, 2.0),
     Case("the table's second row", [0.5, 0.5], -2.0, *PAIR, 2.0),
     Case("five points, some beyond the margin", [0.3, 0.7, 0.6, 0.2, 0.0], -0.37, *FIVE, 0.7),
+    Case("five points, with a large C", [1.31, 0.47, 0.22, 0.93, 0.13], 0.83, *FIVE, 2.7),
+    Case("five points, with a small C", [0.113, 0.071, 0.09, 0.0, 0.132], -0.19, *FIVE, 0.17),
 ]
 
 primal_objective = Exercise(
@@ -108,6 +110,41 @@ def norm_not_halved(alpha: Array, b: float, y: Array, K: Array, C: float) -> flo
     return (alpha * y) @ K @ (alpha * y) + C * hinge.sum()
 
 
+@primal_objective.mistake(
+    "Each misclassified point costs C here, and the others nothing. The hinge loss grows with how "
+    "far a point falls short of its margin."
+)
+def errors_counted(alpha: Array, b: float, y: Array, K: Array, C: float) -> float:
+    errors = np.sum(y * (K @ (alpha * y) + b) < 0)
+    return 0.5 * (alpha * y) @ K @ (alpha * y) + C * errors
+
+
+@primal_objective.milestone(
+    "No step of this code gives ‖w‖², which is the double sum of αᵢαⱼyᵢyⱼK[i, j]."
+)
+def no_squared_norm(alpha: Array, b: float, y: Array, K: Array, C: float) -> Iterator[Any]:
+    squared = (alpha * y) @ K @ (alpha * y)
+    yield from (squared, squared / 2)
+
+
+@primal_objective.milestone(
+    "No step of this code gives f at the training points: for each i, the sum of αⱼyⱼK[i, j] over "
+    "j, plus b."
+)
+def no_decision_values(alpha: Array, b: float, y: Array, K: Array, C: float) -> Iterator[Any]:
+    f = K @ (alpha * y) + b
+    yield from (f, 1 - y * f)
+
+
+@primal_objective.milestone(
+    "f is right, but no step adds up the hinge losses: 1 − yᵢf(xᵢ) for each point where that is "
+    "positive, and 0 elsewhere."
+)
+def no_hinge_losses(alpha: Array, b: float, y: Array, K: Array, C: float) -> Iterator[Any]:
+    hinge = np.maximum(0, 1 - y * (K @ (alpha * y) + b))
+    yield from (hinge.sum(), C * hinge.sum(), primal_objective(alpha, b, y, K, C))
+
+
 duality_gap = Exercise(
     reference=dual.duality_gap,
     judge=Numbers(atol=1e-9),
@@ -132,6 +169,19 @@ def dual_without_brackets(alpha: Array, b: float, y: Array, K: Array, C: float) 
 @duality_gap.mistake("The labels are missing from the double sum of W.")
 def dual_without_labels(alpha: Array, b: float, y: Array, K: Array, C: float) -> float:
     return primal_objective(alpha, b, y, K, C) - (alpha.sum() - 0.5 * alpha @ K @ alpha)
+
+
+@duality_gap.milestone(
+    "No step of this code gives the dual objective W: the sum of the alphas, less half the double "
+    "sum of αᵢαⱼyᵢyⱼK[i, j]."
+)
+def no_dual_objective(alpha: Array, b: float, y: Array, K: Array, C: float) -> Iterator[Any]:
+    yield from (dual.dual_objective(alpha, y, K), duality_gap(alpha, b, y, K, C))
+
+
+@duality_gap.milestone("W is right, but no step takes it from the primal objective P.")
+def no_gap(alpha: Array, b: float, y: Array, K: Array, C: float) -> Any:
+    return duality_gap(alpha, b, y, K, C)
 
 
 def with_residuals(alpha: Array, y: Array, K: Array, residual: Array) -> Array:
@@ -229,6 +279,32 @@ def slope_along_alpha(alpha: Array, y: Array, K: Array, C: float) -> tuple[int, 
     return extremes(1 - y * (K @ (alpha * y)), can_rise, can_fall)
 
 
+@violating_pair.mistake(
+    "A row that cannot move counts as a residual of 0 here, and that 0 can win. Such rows have to "
+    "be out of the running."
+)
+def masked_by_zero(alpha: Array, y: Array, K: Array, C: float) -> tuple[int, int]:
+    residual = y - K @ (alpha * y)
+    can_rise, can_fall = np.where(y > 0, [alpha < C, alpha > 0], [alpha > 0, alpha < C])
+    return int((residual * can_rise).argmax()), int((residual * can_fall).argmin())
+
+
+@violating_pair.mistake(
+    "i always comes from class +1 and j from class -1. Any row with room to move that way can be "
+    "either."
+)
+def one_from_each_class(alpha: Array, y: Array, K: Array, C: float) -> tuple[int, int]:
+    return extremes(y - K @ (alpha * y), (y > 0) & (alpha < C), (y < 0) & (alpha < C))
+
+
+@violating_pair.milestone(
+    "No step of this code gives the residuals: for each row, its label less the sum of αⱼyⱼK[i, "
+    "j] over j. The pair is chosen by them."
+)
+def no_residuals(alpha: Array, y: Array, K: Array, C: float) -> Any:
+    return y - K @ (alpha * y)
+
+
 def step_case(rng: Rng, title: str, pair: str, wall: str, direction: int, C: float) -> Case:
     """Draw problems until the best step goes in `direction` and ends at the `wall` of i or j."""
     while True:
@@ -288,6 +364,7 @@ smo_step = Exercise(
         Case("the worked example with C = 0.4", [0.25, 0.25], *PAIR, 0.4, 1, 0),
         Case("the pair in the other order", [0.25, 0.25], *PAIR, 2.0, 0, 1),
         Case("two of class -1", [0.3, 0.7, 0.6, 0.2, 0.0], *FIVE, 0.7, 1, 4),
+        Case("a negative t that meets a wall", [0.25, 0.25], *PAIR, 0.4, 0, 1),
         Case("one wall is nearer", [0.3, 0.45, 0.6, 0.35, 0.1], *FIVE, 0.6, 0, 3),
         Case(
             "one point with both labels", [0.2, 0.2], [1, -1], [[2.0, 2.0], [2.0, 2.0]], 1.5, 0, 1
@@ -348,6 +425,58 @@ def half_step(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Arr
 def step_downhill(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Array:
     slope, curvature, least, most = step_parts(alpha, y, K, C, i, j)
     return moved(alpha, y, i, j, np.clip(-slope / curvature, least, most))
+
+
+@smo_step.mistake(
+    "t has an upper limit only. It can be negative, and then the two walls on the other side stop "
+    "it."
+)
+def no_lower_limit(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Array:
+    slope, curvature, _, most = step_parts(alpha, y, K, C, i, j)
+    return moved(alpha, y, i, j, min(slope / curvature, most))
+
+
+@smo_step.mistake(
+    "The step always goes to the top of the parabola, even where that leaves the box. It has to "
+    "stop at the nearest wall."
+)
+def never_clipped(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Array:
+    slope, curvature, _, _ = step_parts(alpha, y, K, C, i, j)
+    return moved(alpha, y, i, j, slope / curvature)
+
+
+@smo_step.mistake(
+    "The step always runs to a wall, even past the top of the parabola. Stop at the top if that "
+    "comes first."
+)
+def always_to_the_wall(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Array:
+    slope, _, least, most = step_parts(alpha, y, K, C, i, j)
+    return moved(alpha, y, i, j, most if slope > 0 else least)
+
+
+@smo_step.milestone(
+    "No step of this code gives the slope of W along the pair's line: the residual of i less that "
+    "of j."
+)
+def no_slope(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Any:
+    return step_parts(alpha, y, K, C, i, j)[0]
+
+
+@smo_step.milestone(
+    "The slope is right, but no step gives the top of the parabola: the slope over the curvature "
+    "K[i, i] + K[j, j] − 2·K[i, j]."
+)
+def no_top(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Any:
+    slope, curvature, _, _ = step_parts(alpha, y, K, C, i, j)
+    return slope / curvature if curvature > 1e-6 else None
+
+
+@smo_step.milestone(
+    "The top of the parabola is right, but the new alphas are not. One t moves both betas, in "
+    "opposite directions, and is first limited by the walls of both rows."
+)
+def no_limited_step(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Any:
+    return smo_step(alpha, y, K, C, i, j)[[i, j]]
 
 
 class Model:
@@ -552,6 +681,23 @@ class FitReturnsNothing(Model):
         super().fit(X, y)
 
 
+@svm_fit.mistake(
+    "f is a plane in the input space, whatever the kernel. decision_function has to use the "
+    "kernel too, between the new points and the training points."
+)
+class PlaneInInputSpace(Model):
+    def decision_function(self, X: Array) -> Array:
+        return X @ self.X.T @ (self.alpha * self.y) + self.bias()
+
+
+@svm_fit.milestone(
+    "No step of this code gives the Gram matrix of the training points for the kernel that is "
+    "asked for. Check each kernel's formula, and that it uses the model's own settings."
+)
+def no_gram_matrix(X: Array, y: Array, _: Array, refit: bool = False, **settings: Any) -> Any:
+    return Model(**settings).gram(X, X) if settings.get("kernel") != "linear" else None
+
+
 def bias_cases(rng: Rng) -> Iterator[Case]:
     """Here and for the support vectors the kernel is linear, so that a wrong kernel costs once."""
     for title, positives, settings in [
@@ -633,6 +779,13 @@ class OnlyPositiveVectorsKept(Model):
     @property
     def support_vectors_(self) -> Array:
         return self.X[self.is_support & (self.y > 0)]
+
+
+@svm_support.mistake("These are the numbers of rows. support_vectors_ holds the rows themselves.")
+class RowNumbersKept(Model):
+    @property
+    def support_vectors_(self) -> Array:
+        return np.flatnonzero(self.is_support)
 
 
 def predictions(

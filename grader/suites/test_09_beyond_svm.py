@@ -1,6 +1,7 @@
 """09_beyond_svm: the representer theorem, kernel ridge regression and kernel PCA."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -91,6 +92,22 @@ def coefficients_penalised(K: Array, y: Array, lam: float) -> Array:
     return np.linalg.solve(K @ K + lam * np.eye(len(y)), K @ y)
 
 
+@kernel_ridge.milestone(
+    "No step of this code gives K + λI, the matrix of the linear system for alpha: K with lam "
+    "added along its diagonal."
+)
+def no_ridge_matrix(K: Array, y: Array, lam: float) -> Iterator[Any]:
+    yield from (np.diag(K) + lam, kernel_ridge(K, y, lam))
+
+
+@kernel_ridge.milestone(
+    "K + λI is right, but no step solves (K + λI)α = y. That takes a linear solver or a matrix "
+    "inverse, and no division entry by entry."
+)
+def no_solution(K: Array, y: Array, lam: float) -> Any:
+    return kernel_ridge(K, y, lam)
+
+
 loo_residuals = Exercise(
     reference=ridge.loo_residuals,
     needs=["kernel_ridge"],
@@ -106,7 +123,10 @@ def training_residuals(K: Array, y: Array, lam: float) -> Array:
     return y - K @ kernel_ridge(K, y, lam)
 
 
-@loo_residuals.mistake("The diagonal of an inverse is not one over the matrix's own diagonal.")
+@loo_residuals.mistake(
+    "Each alpha is scaled by the diagonal of K + λI here. The shortcut needs the diagonal of the "
+    "inverse, which allows for how the other coefficients change."
+)
 def diagonal_inverted(K: Array, y: Array, lam: float) -> Array:
     return kernel_ridge(K, y, lam) * (np.diag(K) + lam)
 
@@ -123,12 +143,27 @@ def residuals_negated(K: Array, y: Array, lam: float) -> Array:
     return -(G @ y) / np.diag(G)
 
 
+@loo_residuals.milestone(
+    "No step of this code gives the diagonal of the inverse of K + λI, or a prediction from a fit "
+    "to the rows and columns of all the other points. A held-out residual needs one or the "
+    "other."
+)
+def no_held_out_fit(K: Array, y: Array, lam: float) -> Iterator[Any]:
+    diagonal = np.diag(np.linalg.inv(K + lam * np.eye(len(y))))
+    yield from (diagonal, 1 - lam * diagonal, y - loo_residuals(K, y, lam))
+
+
 best_lam = Value(needs=["kernel_ridge", "loo_residuals"])
 
 
 @best_lam.mistake("That λ has the smallest training error, as the smallest λ always does.")
 def smallest_lam() -> float:
     return 0.0001
+
+
+@best_lam.mistake("That is a position in the list of λ. Give the λ itself.")
+def position_of_best() -> int:
+    return [0.0001, 0.001, 0.01, 0.1, 1, 10].index(best_lam.reference)
 
 
 def centering_cases(rng: Rng) -> Iterator[Case]:
@@ -141,7 +176,11 @@ def centering_cases(rng: Rng) -> Iterator[Case]:
 center_gram = Exercise(
     reference=pca.center_gram,
     judge=Numbers(atol=1e-12),
-    public=[Case("the worked example", ON_A_LINE), Case("four points", FOUR)],
+    public=[
+        Case("the worked example", ON_A_LINE),
+        Case("four points", FOUR),
+        Case("integers", [[8, 4, 1], [4, 2, 0], [1, 0, 7]]),
+    ],
     hidden=centering_cases,
     equivalent=dict.fromkeys(["axis=0 -> axis=1", "axis=0 -> axis=-1"], "K is symmetric"),
     forbidden="sklearn",
@@ -166,6 +205,22 @@ def mean_term_lost(K: Array) -> Array:
 @center_gram.mistake("Both means are subtracted along the same axis. One has to be a column.")
 def means_along_one_axis(K: Array) -> Array:
     return K - K.mean(axis=0) - K.mean(axis=1) + K.mean()
+
+
+@center_gram.milestone(
+    "No step of this code gives the mean of each row of K, which is that point's dot product with "
+    "the mean feature. A sum over the points has to be divided by n."
+)
+def no_row_means(K: Array) -> Iterator[Any]:
+    yield from (K.mean(axis=0) - K[0], K.mean(axis=0)[0], center_gram(K)[0, 0])
+
+
+@center_gram.milestone(
+    "The rows' means are right, but no step takes both the row's and the column's mean from each "
+    "entry, and adds the mean of all of K."
+)
+def no_centred_matrix(K: Array) -> Any:
+    return center_gram(K)
 
 
 def component_cases(rng: Rng) -> Iterator[Case]:
@@ -217,6 +272,23 @@ def weights_for_coordinates(K: Array, n_components: int) -> Array:
 def smallest_first(K: Array, n_components: int) -> Array:
     values, vectors = np.linalg.eigh(center_gram(K))
     return vectors[:, -n_components:] * np.sqrt(values[-n_components:])
+
+
+@kernel_pca.milestone(
+    "No step of this code gives the largest eigenvalues of the centred Gram matrix. The "
+    "components come from those and their eigenvectors."
+)
+def no_eigenvalues(K: Array, n_components: int) -> Iterator[Any]:
+    largest = np.linalg.eigvalsh(center_gram(K))[-n_components:]
+    yield from (largest, largest / len(K), np.sqrt(largest))
+
+
+@kernel_pca.milestone(
+    "The eigenvalues are right, but no step scales the eigenvector of each of the largest, a "
+    "column, by the root of its eigenvalue."
+)
+def no_coordinates(K: Array, n_components: int) -> Any:
+    return kernel_pca(K, n_components)
 
 
 kept_variance = Value(atol=0.01, needs=["center_gram", "kernel_pca"])

@@ -45,6 +45,8 @@ spectrum_kernel = Exercise(
         Case("words that overlap", "aaaa", "aaab", 2),
         Case("DNA", "GATTACAGATT", "TTACATTAC", 3),
         Case("strings that are shorter than k", "AC", "AC", 3),
+        Case("a short string and a long one", "TATA", "GGCATATATACCGTATAT", 2),
+        Case("two long strings", "ACGTTGCAACGTACGGTTACGT", "TTACGTACGTTGCAGGACGTAC", 4),
     ],
     hidden=string_cases,
     equivalent={
@@ -80,6 +82,30 @@ def short_words_counted(s: str, t: str, k: int) -> int:
     return sum(in_t[s[start : start + k]] for start in range(len(s)))
 
 
+@spectrum_kernel.mistake(
+    "Words are compared only at the same position. A word of s counts wherever it stands in t."
+)
+def same_position_only(s: str, t: str, k: int) -> int:
+    return sum(s[p : p + k] == t[p : p + k] for p in range(min(len(s), len(t)) - k + 1))
+
+
+@spectrum_kernel.mistake(
+    "A shared word counts as the smaller of its two counts. In a dot product they are multiplied."
+)
+def smaller_count(s: str, t: str, k: int) -> int:
+    in_s, in_t = (Counter(u[p : p + k] for p in range(len(u) - k + 1)) for u in (s, t))
+    return (in_s & in_t).total()
+
+
+@spectrum_kernel.mistake(
+    "The strings are cut into blocks of k letters. A word starts at every position, so words "
+    "overlap."
+)
+def cut_into_blocks(s: str, t: str, k: int) -> int:
+    in_s, in_t = (Counter(u[p : p + k] for p in range(0, len(u) - k + 1, k)) for u in (s, t))
+    return sum(in_s[word] * in_t[word] for word in in_s)
+
+
 def gram_cases(rng: Rng) -> Iterator[Case]:
     for title, n, d, size in [
         ("five points", 5, 6, 1.0),
@@ -98,6 +124,7 @@ normalize_gram = Exercise(
     public=[
         Case("the worked example", [[4.0, 3.0], [3.0, 9.0]]),
         Case("integers", [[8, 4, 1], [4, 2, 0], [1, 0, 7]]),
+        Case("negative entries", [[2.3, -0.7, 1.1], [-0.7, 5.9, -2.0], [1.1, -2.0, 1.7]]),
     ],
     hidden=gram_cases,
 )
@@ -116,6 +143,23 @@ def lengths_along_one_axis(K: Array) -> Array:
 @normalize_gram.mistake("This scales the rows of K, which are not the feature vectors.")
 def rows_scaled(K: Array) -> Array:
     return K / np.linalg.norm(K, axis=1, keepdims=True)
+
+
+@normalize_gram.milestone(
+    "No step of this code gives the lengths of the feature vectors, which are the roots of K's "
+    "diagonal. Each entry is divided by two of them; K's rows are not the feature vectors."
+)
+def no_lengths(K: Array) -> Iterator[Any]:
+    lengths = np.sqrt(np.diag(K))
+    yield from (lengths, 1 / lengths, np.outer(lengths, lengths))
+
+
+@normalize_gram.milestone(
+    "The lengths are right, but no step divides each entry of K by both its row's length and its "
+    "column's."
+)
+def no_division(K: Array) -> Any:
+    return normalize_gram(K)
 
 
 def spectrum_grams(sequences: list[str], k: int) -> list[Array]:
@@ -188,11 +232,61 @@ def own_folds(sequences: list[str], y: Array, ks: list[int], folds: Folds) -> pd
     return cv_table(sequences, y, ks, len(folds))
 
 
+@cv_table.mistake(
+    "The SVM has seen the held-out rows, as it is fitted to all of K. Fit it afresh to each "
+    "fold's training rows."
+)
+def fitted_to_all_rows(sequences: list[str], y: Array, ks: list[int], folds: Folds) -> pd.DataFrame:
+    return cv_table(sequences, y, ks, [(np.arange(len(y)), rows) for _, rows in folds])
+
+
+@cv_table.mistake(
+    'An SVC takes the rows of a Gram matrix for features, unless its kernel is "precomputed".'
+)
+def gram_as_features(sequences: list[str], y: Array, ks: list[int], folds: Folds) -> pd.DataFrame:
+    rows = [
+        [cross_val_score(SVC(), K, y, cv=folds).mean() for K in spectrum_grams(sequences, k)]
+        for k in ks
+    ]
+    return pd.DataFrame(rows, index=ks, columns=["raw", "normalized"])
+
+
+@cv_table.mistake(
+    'The table is transposed. Each word length is a row, and "raw" and "normalized" are the '
+    "columns."
+)
+def table_transposed(sequences: list[str], y: Array, ks: list[int], folds: Folds) -> pd.DataFrame:
+    return cv_table(sequences, y, ks, folds).T
+
+
+@cv_table.milestone(
+    "No step of this code gives the folds' accuracies. For each, an SVC with a precomputed kernel "
+    "is fitted to the training rows and columns of K, and scored on the held-out rows with the "
+    "training columns."
+)
+def no_fold_accuracies(
+    sequences: list[str], y: Array, ks: list[int], folds: Folds
+) -> Iterator[Any]:
+    yield [cv_table(sequences, y, ks, [fold]).to_numpy() for fold in folds]
+    yield cv_table(sequences, y, ks, folds).to_numpy()
+
+
+@cv_table.milestone(
+    "The folds' accuracies are right, but no step gives their plain mean, unrounded, for each k "
+    "and each matrix."
+)
+def no_mean_over_folds(sequences: list[str], y: Array, ks: list[int], folds: Folds) -> Any:
+    return cv_table(sequences, y, ks, folds).to_numpy()
+
+
 def gram_of(my_kernel: Any, S: list[str], T: list[str]) -> Array:
     result = my_kernel(list(S), list(T))
     K = np.asarray(result.toarray() if hasattr(result, "toarray") else result, dtype=float)
     if K.shape != (len(S), len(T)):
-        raise ValueError(f"for {len(S)} and {len(T)} sequences, your matrix has shape {K.shape}")
+        raise ValueError(
+            f"for {len(S)} sequences in S and {len(T)} in T, your matrix has shape {K.shape}. "
+            "It needs a row for each in S, and a column for each in T"
+        )
     if not np.isfinite(K).all():
         raise ValueError("your matrix holds NaN or infinity")
     return K
@@ -200,16 +294,25 @@ def gram_of(my_kernel: Any, S: list[str], T: list[str]) -> Array:
 
 def svm_predictions(my_kernel: Any, sequences: list[str], y: Array, new: list[str]) -> Array:
     """Refuse a function that is no kernel, then train an SVM with it and label `new`."""
+    mixed = gram_of(my_kernel, sequences[:4] + new[:3], sequences[2:7])  # Errors show here first.
     K, K_new = gram_of(my_kernel, sequences, sequences), gram_of(my_kernel, new, sequences)
     rounding = 1e-6 * np.abs(K).max()
     if np.abs(K - K.T).max() > rounding:
-        raise ValueError("it is no kernel, as the matrix of a list with itself is not symmetric")
+        raise ValueError(
+            "it is no kernel, as the matrix of a list with itself is not symmetric. A sequence "
+            "has to get the same features and the same scaling, whichever list it is in"
+        )
     lowest, *_, highest = np.linalg.eigvalsh(K)
     if lowest < -1e-8 * highest:
-        raise ValueError(f"it is no kernel, as its matrix has the eigenvalue {lowest:.3g}")
-    mixed = gram_of(my_kernel, sequences[:4] + new[:3], sequences[2:7])
+        raise ValueError(
+            f"it is no kernel, as its matrix has the eigenvalue {lowest:.3g}. So this similarity "
+            "is no dot product of features that each sequence has by itself"
+        )
     if np.abs(mixed - np.vstack([K[:4, 2:7], K_new[:3, 2:7]])).max() > rounding:
-        raise ValueError("it is no kernel, as a pair's value depends on what else is in the lists")
+        raise ValueError(
+            "it is no kernel, as a pair's value depends on what else is in the lists. Choose and "
+            "scale the features without looking at the other sequences"
+        )
     scale = K.diagonal().mean() or 1.0
     return SVC(kernel="precomputed", C=1).fit(K / scale, y).predict(K_new / scale)
 

@@ -228,11 +228,11 @@ class _Auditor:
     def _mistakes(self) -> None:
         self.findings.mistakes = len(self.exercise.mistakes)
         for where, quiz in self.quizzes.items():
-            for mistake in quiz.mistakes():
+            for mistake in quiz.mistakes:
                 pairs = zip(quiz.trials, mistake.observations, strict=True)
                 if all(is_right(quiz.judge, trial, seen) for trial, seen in pairs):
                     self.findings.accepted.setdefault(mistake.id, where)
-                named = [m.id for m in matching_mistakes(quiz, mistake.observations)]
+                named = [m.id for m in matching_mistakes(quiz, list(mistake.observations))]
                 if named != [mistake.id]:
                     what = f"{mistake.id}, as {' or '.join(named) or 'nothing'}"
                     self.findings.misnamed.setdefault(what, where)

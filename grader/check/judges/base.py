@@ -24,6 +24,10 @@ class Judge(Probe):
         """Whether the view `got` is what a known mistake gives."""
         return close(known, got)
 
+    def essence(self, view: Any) -> Any:
+        """Return the part of a view that all right answers share."""
+        return view
+
     def differing(self, expected: np.ndarray, got: np.ndarray) -> list[tuple[int, int]]:
         """List the row and column of each wrong entry, for two matrices of one shape."""
         slack = 1e-8 * np.abs(expected).max()

@@ -53,7 +53,8 @@ def _regrouped(site: Site, outer: str) -> Iterator[Edit]:
 
     if (inner := _symbol(left)) and (inner, outer) not in _ASSOCIATIVE:
         form = f"{{}} {inner} ({{}} {outer} {{}})"
-        yield site.rewrite("brackets", 2, words(inner), form, left.left, left.right, right)
+        rank = 1.4 if (inner, outer) == ("/", "*") else 2  # As in `1 / 2 * x`.
+        yield site.rewrite("brackets", rank, words(inner), form, left.left, left.right, right)
         if outer in ("**", "/", "*") and inner in ("+", "-", "*", "/"):
             form = f"({{}} {outer} ({site.code.source(right)})) {inner} {{}}"
             yield site.rewrite("brackets", 4, _covers(outer, site), form, left.left, left.right)

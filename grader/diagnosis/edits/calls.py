@@ -81,6 +81,8 @@ def _other_functions(site: Site) -> Iterator[Edit]:
         words = f"{site.code.quote(function)} is from the wrong library for {given.noun}."
         if given.sort == "array" and written.startswith(f"{modules.get('math')}."):
             words = f"`{written}` takes a single number, and is given a whole array."
+        elif given.sort not in ("array", "symbol"):
+            words = f"{site.code.quote(function)} does not allow for what it is given here."
         for other in (prefix + name for prefix in prefixes):
             if other != written:
                 yield site.splice("function", rank, words, (start, end), other, function)
@@ -191,7 +193,8 @@ def _axes(site: Site) -> Iterator[Edit]:
         yield site.rewrite("off_by_one", 2.8, f"{site.it} is off by one.", form, call.args[0])
     if name == "range" and len(call.args) == 2:
         words = f"{site.it} starts too late, and so leaves some out."
-        yield site.rewrite("index", 2.8, words, "range({})", call.args[1], mark=call.args[0])
+        rank = 2.8 if isinstance(call.args[0], ast.Constant) else 1.9
+        yield site.rewrite("index", rank, words, "range({})", call.args[1], mark=call.args[0])
     if name == "enumerate" and len(call.args) == 1:
         yield _given(site, "off_by_one", 2.6, f"{site.it} starts at the wrong number.", "1")
 

@@ -20,6 +20,8 @@ from grader.diagnosis.edits.site import Context, Site
 
 _FAMILIES = (operators, brackets, values, calls, omissions, statements, removals)
 _AT_THE_ERROR = 1
+_CHANGE_ONLY_VALUES = ("factor", "term")
+"""Such an edit ends an exception only by accident, as by broadcasting."""
 _LONGEST_AXIS_TO_PAIR = 3000
 _PAIRING = re.compile(r"None|diag|outer|keepdims|kron|tile|repeat")
 
@@ -38,7 +40,9 @@ def all_edits(context: Context) -> list[Edit]:
             edits = [replace(edit, reached=False) for edit in edits]
         elif facts.failure and node.lineno == facts.failure.line:
             edits = [
-                replace(edit, rank=edit.rank - _AT_THE_ERROR, is_at_the_error=True)
+                edit
+                if edit.kind in _CHANGE_ONLY_VALUES and not edit.removes
+                else replace(edit, rank=edit.rank - _AT_THE_ERROR, is_at_the_error=True)
                 for edit in edits
             ]
         found += edits

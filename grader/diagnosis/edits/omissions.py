@@ -163,7 +163,7 @@ def _arithmetic(site: Site) -> Iterator[Edit]:
         sympy = site.facts.modules.get("sympy") if sort == "symbol" else None
         yield site.wrap("power", 3, f"a power is missing from {it}.", "{} ** 2")
         root = f"{sympy}.sqrt({{}})" if sympy else "{} ** 0.5"
-        yield site.wrap("power", 3.1, f"a power or a root is missing from {it}.", root)
+        yield site.wrap("power", 3.1, f"{it} ends up raised to the wrong power.", root)
     numbers = {name: fact for name, fact in site.names.items() if fact.is_numeric}
     if not isinstance(operator, _PRODUCTS):
         yield from _factors(site, list(numbers))

@@ -132,9 +132,9 @@ def _moves(site: Site) -> Iterator[Edit]:
         for loop in (n for n in ast.walk(later) if isinstance(n, _LOOPS)):
             if isinstance(node, ast.Assign):
                 words = "this is set before a loop, and is not set afresh for each of its passes."
-                yield moved(
-                    4.5 if is_stale else 1.4, words, loop.body[0].lineno, loop.body[0].col_offset
-                )
+                depends = names_read(node) & {n.id for n, _ in site.context.stores if _in(n, loop)}
+                rank = 1.4 if depends or not is_stale else 4.5
+                yield moved(rank, words, loop.body[0].lineno, loop.body[0].col_offset)
         if not isinstance(later, ast.Return):
             words = "this statement comes too early, before what it depends on is done."
             yield moved(2.2 if is_stale else 4.4, words, later.end_lineno + 1, node.col_offset)
@@ -147,6 +147,10 @@ def _moves(site: Site) -> Iterator[Edit]:
     if isinstance(node, ast.AugAssign) and isinstance(site.parent, ast.For):
         words = "this is inside the loop above it, so it is counted again on every pass."
         yield moved(2.2, words, site.parent.lineno, site.parent.col_offset)
+
+
+def _in(node: Any, block: Any) -> bool:
+    return bool(block.lineno < node.lineno <= block.end_lineno)
 
 
 def _assignments(site: Site) -> Iterator[Edit]:
@@ -210,6 +214,10 @@ def _returns(site: Site) -> Iterator[Edit]:
             start, end = site.code.span(node.value)
             yield site.splice("return", 3, words, (end, end), f", {name}")
             yield site.splice("return", 3, words, (start, start), f"{name}, ")
+    if isinstance(node, ast.Return) and isinstance(node.value, ast.BinOp | ast.Call):
+        for name in sorted(names_read(node) & {n.id for n, _ in site.context.stores}):
+            words = f"`{name}` is the result already, and what is done to it here does not belong."
+            yield site.splice("extra", 3.4, words, site.code.span(node.value), name, node.value)
     if isinstance(site.parent, ast.FunctionDef) and node is site.parent.body[-1]:
         if isinstance(node, ast.Return) and node.value:
             return

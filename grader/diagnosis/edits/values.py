@@ -20,7 +20,8 @@ def edits(site: Site) -> Iterator[Edit]:
         case ast.Name(id=name) if site.fact.sort not in _NEEDS_NO_FUNCTION:
             yield from _names(site, name)
         case ast.Constant(value=bool(value)):
-            yield site.rewrite("constant", 2, f"{site.it} is the wrong value here.", str(not value))
+            for other in (not value, None) if isinstance(site.parent, ast.Return) else (not value,):
+                yield site.rewrite("constant", 2, f"{site.it} is the wrong value here.", str(other))
         case ast.Constant(value=int(value) | float(value)):
             yield from _numbers(site, value)
         case ast.Constant(value=str(value)):
@@ -71,11 +72,12 @@ def _names(site: Site, name: str) -> Iterator[Edit]:
     if not is_read and "self" in site.names:
         words = f"{site.it} is set for this call only, and is not stored on `self`."
         yield site.splice("name", 1.5, words, span, f"self.{name}")
-    is_outside = name not in site.code.bound
+    is_outside, partner = name not in site.code.bound, _partner_in_append(site)
     for other, fact in site.names.items():
-        if other == name or (unlike := _likeness(site.fact, fact)) is None:
+        if other in (name, partner) or (unlike := _likeness(site.fact, fact)) is None:
             continue
-        rank = 2.6 + unlike - 1.5 * (other in site.unused) + 2.5 * (not is_read)
+        is_idle = other in site.unused or other in site.context.only_changed
+        rank = 2.6 + unlike - 1.5 * is_idle + 2.5 * (not is_read)
         if is_outside and not site.fact.sort:
             words = f"{site.it} is not defined.{site.never_used(other)}"
             yield site.splice("name", rank - 1, words, span, other)
@@ -97,6 +99,14 @@ def _names(site: Site, name: str) -> Iterator[Edit]:
         for value in "012":
             words = f"{site.it} is not the value that is needed here."
             yield site.splice("name", 6.5, words, span, value)
+
+
+def _partner_in_append(site: Site) -> str:
+    """Return the other name in `xs.append(x)`. NumPy chokes on a list that holds itself."""
+    match site.code.statement_of(site.node):
+        case ast.Expr(ast.Call(ast.Attribute(items, "append"), [item])):
+            return site.code.source(item if site.node is items else items)
+    return ""
 
 
 def _own_attributes(site: Site) -> Iterator[Edit]:
@@ -163,6 +173,10 @@ def _numbers(site: Site, value: float) -> Iterator[Edit]:
             others |= {1e-8: 3, 1e-12: 4}
     else:
         others = {-1: 2.6, 0: 2.6} | others
+    # The 1 of a reciprocal stands for no value: anything else there would be a missing factor.
+    is_divided = type(getattr(holder, "op", None)) is ast.Div and holder.left is site.node
+    if value == 1 and is_divided:
+        return
     for other, rank in others.items():
         if other != value:
             yield site.rewrite(kind, rank - (kind == "axis"), words, repr(other))
@@ -178,9 +192,7 @@ def _numbers(site: Site, value: float) -> Iterator[Edit]:
             for size in fact.size_expressions(name) if isinstance(value, int) and value > 1 else ():
                 built_in = f"{site.it} is built in, where a size has to follow from the arguments."
                 yield site.rewrite("built_in", 3.8, built_in, size)
-    # The 1 of a reciprocal stands for no value: a name there would be a missing factor.
-    is_reciprocal = value == 1 and type(getattr(holder, "op", None)) is ast.Div
-    if kind != "axis" and not (is_reciprocal and getattr(holder, "left", None) is site.node):
+    if kind != "axis":
         yield from _built_in(site, ("whole", "number", "symbol"))
 
 

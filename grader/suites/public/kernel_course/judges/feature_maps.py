@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import itertools
 import math
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -57,7 +58,13 @@ class KernelIdentity(Judge):
         if (more := len(differences) - _DIFFERENCES_SHOWN) > 0:
             listed += f"; and {more} more"
         nearly = all(math.isclose(needs, has, rel_tol=0.03) for _, needs, has in differences)
-        return f"In φ(x)·φ(z), {listed}." + (" Is a constant rounded?" if nearly else "")
+        advice = " Is a constant rounded?" if nearly else ""
+        if any(_pairs_unlike_terms(monomial) for monomial, _, _ in differences):
+            advice = (
+                " A feature that is a sum pairs one of its terms in x with another in z, which "
+                "the kernel never does. Give each monomial a feature of its own."
+            )
+        return f"In φ(x)·φ(z), {listed}.{advice}"
 
     def alike(self, args: Args, known: dict[str, Any], got: dict[str, Any]) -> bool:
         return known["real"] == got["real"] and not _differences(known["terms"], got["terms"])
@@ -113,6 +120,12 @@ def _differences(
 ) -> list[tuple[str, float, float]]:
     pairs = ((term, expected.get(term, 0.0), got.get(term, 0.0)) for term in expected | got)
     return [(term, needs, has) for term, needs, has in pairs if abs(needs - has) > TOLERANCE]
+
+
+def _pairs_unlike_terms(monomial: str) -> bool:
+    """Say whether a monomial, such as `x1*z2`, has other powers of x than of z."""
+    of_x, of_z = (re.findall(rf"{letter}(\d(?:\*\*\d+)?)", monomial) for letter in "xz")
+    return of_x != of_z
 
 
 def _features(value: Any) -> tuple[Any, ...]:

@@ -43,6 +43,9 @@ class Witness(Judge):
             return True
         return close(known, got, atol=1e-6)
 
+    def essence(self, view: View | None) -> bool:
+        return view is not None
+
     def show(self, view: View | None) -> str:
         return "None" if view is None else f"a vector with uᵀKu {view['sign']} 0"
 

@@ -22,21 +22,38 @@ PARTS = ("points", "boundary", "rings")
 MOST_MARKS = 5000
 _PNG_START = "iVBORw0KGgo"
 _FAULTS = {
-    "points missing": "Not every row of X is drawn on ax, at (first column, second column).",
+    "points missing": (
+        "Not every row of X is drawn on ax, at (first column, second column). "
+        "The classes to draw are -1 and +1."
+    ),
     "points hidden": "Some points are drawn, but are covered up or outside the axis limits.",
-    "points alike": "The two classes of y cannot be told apart by marker or colour.",
+    "points alike": (
+        "The two classes of y cannot be told apart. Give each its own marker or colour."
+    ),
     "points predicted": "A point that the model gets wrong is drawn as the other class.",
     "boundary missing": (
-        "No line, and no border between two shades, runs through the points. "
-        "If you drew one, was it given the grid's coordinates as well as its values?"
+        "No line, and no border between two shades, runs through the points. It has to follow "
+        "the model's decision values, drawn at the grid's own coordinates."
     ),
     "boundary partial": "Only a part of the boundary is drawn.",
     "boundary level": "The curves that are drawn follow values of f other than 0.",
-    "boundary elsewhere": "No curve that is drawn follows this model's f(x) = 0.",
-    "rings missing": "The support vectors look just like the other points.",
+    "boundary elsewhere": (
+        "No curve that is drawn follows this model's f(x) = 0. Whatever the kernel, that is the "
+        "zero contour of its decision values on a grid."
+    ),
+    "rings missing": (
+        "The support vectors look just like the other points. Ring each of the model's "
+        "`support_vectors_`."
+    ),
     "rings everywhere": "Every point is ringed, so the support vectors do not stand out.",
-    "rings partial": "Only some of the support vectors are ringed.",
-    "rings elsewhere": "The ringed points are not the support vectors.",
+    "rings partial": (
+        "Only some of the support vectors are ringed. They include the points on and inside the "
+        "margins, of both classes: the model lists them all in `support_vectors_`."
+    ),
+    "rings elsewhere": (
+        "The ringed points are not the support vectors. Those are the rows of X whose numbers "
+        "are in the model's `support_`."
+    ),
 }
 
 
