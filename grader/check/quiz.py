@@ -137,10 +137,7 @@ class Quiz:
     def freeze(self) -> dict[str, Any]:
         """Write the quiz as JSON, for the handout."""
         cases = range(len(self.trials))
-        milestones = [
-            [milestone.id, milestone.hint, list(map(milestone.forms, cases))]
-            for milestone in self.milestones
-        ]
+        milestones = [[m.id, m.what, m.advice, list(map(m.forms, cases))] for m in self.milestones]
         return {
             "judge": judges.freeze(self.judge),
             "needs": list(self.needs),
@@ -161,7 +158,8 @@ class Quiz:
             "trials": [_thawed(Trial, trial) for trial in frozen["trials"]],
             "mistakes": [_thawed_mistake(*mistake) for mistake in frozen["mistakes"]],
             "milestones": [
-                Milestone(id, hint, forms.__getitem__) for id, hint, forms in milestones
+                Milestone(id, what, advice, forms.__getitem__)
+                for id, what, advice, forms in milestones
             ],
         }
         return cls(name, **frozen | rebuilt)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from grader.check.forbidden import first_use
-from grader.check.judges import Exact, fit_shape
+from grader.check.judges import Exact, HeldOut, fit_shape
 from grader.check.quiz import (
     KnownMistake,
     Observation,
@@ -95,8 +95,15 @@ class QuizCases:
         return not (rules and first_use(rules, split_cell(text)[0], self._notebook))
 
     def has_right_value(self, case: int, outcome: Outcome) -> bool:
-        seen = self._observe(case, outcome)
-        return value_fault(self._quiz.judge, self._quiz.trials[case], seen) is None
+        judge, trial, seen = self._quiz.judge, self._quiz.trials[case], self._observe(case, outcome)
+        if value_fault(judge, trial, seen) is not None:
+            return False
+        if not isinstance(judge, HeldOut):
+            return True
+        # Predictions that can be scored are not yet right ones.
+        has_labels = not isinstance(trial.expected, int)
+        score = judge.score(trial.expected, seen.content) if has_labels else math.nan
+        return judge.steps_reached(score) == len(judge.steps)
 
     def nearness(self, case: int, outcome: Outcome) -> float:
         expected, seen = self._quiz.trials[case].expected, self._observe(case, outcome)

@@ -13,10 +13,12 @@ Run = Callable[[Request], Sequence[Outcome]]
 
 @dataclass(frozen=True)
 class Milestone:
-    """A value on the way to the result, and the hint for an answer that never has it."""
+    """Numbers that lie on the way to the result."""
 
     id: str
-    hint: str
+    what: str
+    """What they are, as in "the eigenvalues of K"."""
+    advice: str
     forms: Callable[[int], Sequence[Sequence[float]]]
     """Gives, for a case's number, the magnitudes in each form that the value may take."""
 

@@ -178,7 +178,7 @@ def _without_a_mend(
     if facts.failure or any(finding.is_complete for finding in findings):
         return remarks
     if missed := missed_milestone(code, runner, evidence.passed):
-        return [Remark(missed.id, missed.hint, is_named=True), *remarks]
+        return [missed, *remarks]
     return remarks or hint.on_findings(code, _last_right_value(code, facts, evidence))
 
 

@@ -123,14 +123,14 @@ class Exercise:
 
         return register
 
-    def milestone(self, hint: str) -> Callable[[Function], Function]:
-        """Register numbers on the way to the result. An answer that never has them gets `hint`.
+    def milestone(self, what: str, advice: str = "") -> Callable[[Function], Function]:
+        """Register numbers on the way to the result, to be named to an answer that lacks them.
 
         The function is given a case's arguments. It yields several values if any of them will do.
         """
 
         def register(function: Function) -> Function:
-            self.milestones.append(DeclaredMilestone(function.__name__, hint, function))
+            self.milestones.append(DeclaredMilestone(function.__name__, what, advice, function))
             return function
 
         return register
@@ -217,7 +217,7 @@ class Exercise:
             with self.surroundings():
                 return milestone.forms(trials[trial])
 
-        return Milestone(milestone.id, milestone.hint, functools.cache(forms))
+        return Milestone(milestone.id, milestone.what, milestone.advice, functools.cache(forms))
 
     def _quiz_of(self, judge: Judge, trials: Sequence[Trial], effects: Sequence[str] = ()) -> Quiz:
         """Make a quiz of these trials, with all that the declaration says but its mistakes."""

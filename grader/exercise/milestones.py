@@ -17,7 +17,8 @@ _NEGLIGIBLE = 1e-5
 @dataclass(frozen=True)
 class DeclaredMilestone:
     id: str
-    hint: str
+    what: str
+    advice: str
     function: Callable[..., Any]
 
     def forms(self, trial: Trial) -> list[list[float]]:

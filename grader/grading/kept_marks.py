@@ -82,7 +82,8 @@ def _source_of_hints(assignment: Assignment, name: str) -> list[str]:
     hinted = [*exercise.mistakes, *exercise.milestones]
     statements = split_cell(read_code(assignment.suite))[0]
     names = reachable({name, *(known.function.__name__ for known in hinted)}, statements)
-    return [known.hint for known in hinted] + [s.shape for s in statements if s.binds & names]
+    hints = [mistake.hint for mistake in exercise.mistakes]
+    return hints + [s.shape for s in statements if s.binds & names]
 
 
 @functools.cache

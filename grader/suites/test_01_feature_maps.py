@@ -70,10 +70,7 @@ def doubled_not_squared(x: Array) -> Array:
     return np.column_stack([x, x * 2])
 
 
-@lift_1d.milestone(
-    "No step of this code gives the squares of the numbers in x. Each row is a number and its "
-    "square."
-)
+@lift_1d.milestone("the squares of the numbers in x", "Each row is a number and its square.")
 def no_squares(x: Array) -> Any:
     return x**2
 
@@ -389,8 +386,8 @@ def chooses_from_n(n: int, d: int) -> float:
 
 
 @cover_fraction.milestone(
-    "No step of this code gives the binomial coefficients C(n − 1, k) for k from 0 to d − 1. "
-    "Cover's count is twice their sum."
+    "the binomial coefficients C(n − 1, k) for k from 0 to d − 1",
+    "Cover's count is twice their sum.",
 )
 def no_binomials(n: int, d: int) -> Iterator[Any]:
     terms = [float(math.comb(n - 1, k)) for k in range(d)]
@@ -398,8 +395,7 @@ def no_binomials(n: int, d: int) -> Iterator[Any]:
 
 
 @cover_fraction.milestone(
-    "No step of this code gives the number of all labellings of n points, by which the count has "
-    "to be divided."
+    "the number of all labellings of n points", "The count has to be divided by that."
 )
 def no_count_of_labellings(n: int, d: int) -> Iterator[Any]:
     yield from (2.0**n, 2.0 ** (n - 1), 0.5**n, 0.5 ** (n - 1))

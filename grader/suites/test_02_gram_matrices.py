@@ -120,8 +120,8 @@ def rows_zipped(X: Array, Z: Array) -> Array:
 
 
 @linear_gram.milestone(
-    "No step of this code gives the dot product of each row of X with each row of Z: multiply "
-    "matching coordinates, and add up."
+    "the dot product of each row of X with each row of Z",
+    "Multiply matching coordinates, and add up.",
 )
 def no_products(X: Array, Z: Array) -> Any:
     return X @ Z.T
@@ -197,24 +197,20 @@ def poly_ignores_z(X: Array, Z: Array, degree: int, gamma: float, coef0: float) 
 
 
 @poly_gram.milestone(
-    "No step of this code gives the plain dot products x·z. They come first, and the power is "
-    "taken of gamma·x·z + coef0 as a whole, not of the coordinates."
+    "the plain dot products x·z",
+    "They come first, and the power is taken of gamma·x·z + coef0 as a whole, not of the "
+    "coordinates.",
 )
 def no_dot_products(X: Array, Z: Array, degree: int, gamma: float, coef0: float) -> Iterator[Any]:
     yield from (X @ Z.T, gamma * X @ Z.T, gamma * X @ Z.T + coef0)
 
 
-@poly_gram.milestone(
-    "The dot products are right, but no step gives gamma·x·z + coef0, which is what has to be "
-    "raised to the power."
-)
+@poly_gram.milestone("gamma·x·z + coef0", "That is what has to be raised to the power.")
 def no_base_of_the_power(X: Array, Z: Array, degree: int, gamma: float, coef0: float) -> Any:
     return gamma * X @ Z.T + coef0
 
 
-@poly_gram.milestone(
-    "gamma·x·z + coef0 is right, but no step raises each entry of it to the power `degree`."
-)
+@poly_gram.milestone("the power `degree` of each entry of that")
 def no_power(X: Array, Z: Array, degree: int, gamma: float, coef0: float) -> Any:
     return poly_gram(X, Z, degree, gamma, coef0)
 
@@ -299,8 +295,8 @@ def city_block(X: Array, Z: Array) -> Array:
 
 
 @squared_distances.milestone(
-    "No step of this code gives the squared differences of the coordinates, or the squared "
-    "lengths ‖x‖² and ‖z‖². The squared distance is built from one or the other."
+    "the squared differences of the coordinates, or the squared lengths ‖x‖² and ‖z‖²",
+    "The squared distance is built from one or the other.",
 )
 def no_squares(X: Array, Z: Array) -> Iterator[Any]:
     yield from ((X[:, None] - Z) ** 2, np.sum(np.vstack([X, Z]) ** 2, axis=1))
@@ -396,17 +392,14 @@ def normal_density(X: Array, Z: Array, gamma: float) -> Array:
 
 
 @rbf_gram.milestone(
-    "No step of this code gives the squared distances ‖x − z‖² between the rows of X and those of "
-    "Z. The kernel is worked out from those alone."
+    "the squared distances ‖x − z‖² between the rows of X and those of Z",
+    "The kernel is worked out from those alone.",
 )
 def no_squared_distances(X: Array, Z: Array, gamma: float) -> Iterator[Any]:
     yield from (squared_distances(X, Z), gamma * squared_distances(X, Z))
 
 
-@rbf_gram.milestone(
-    "The squared distances are right, but no step gives the exponent, which is just −gamma times "
-    "them."
-)
+@rbf_gram.milestone("the exponent, which is just −gamma times the squared distance")
 def no_exponent(X: Array, Z: Array, gamma: float) -> Iterator[Any]:
     yield from (np.exp(-gamma * squared_distances(X, Z)), gamma * squared_distances(X, Z))
 
@@ -490,8 +483,8 @@ def exponential_undone(K: Array) -> Array:
 
 
 @feature_distances.milestone(
-    "No step of this code gives k(xᵢ, xᵢ) + k(xⱼ, xⱼ), the two squared lengths in ‖φ(xᵢ) − "
-    "φ(xⱼ)‖². They are on the diagonal of K."
+    "the sums k(xᵢ, xᵢ) + k(xⱼ, xⱼ)",
+    "They are the two squared lengths in ‖φ(xᵢ) − φ(xⱼ)‖², and come from the diagonal of K.",
 )
 def no_squared_lengths(K: Array) -> Iterator[Any]:
     own = np.diag(K)

@@ -86,8 +86,7 @@ def exponent_set_to_one_over_e(gamma: float) -> float:
 
 
 @rbf_reach.milestone(
-    "No step of this code gives the root of gamma or of 1/gamma. Set the kernel equal to 1/e, and "
-    "solve for the distance."
+    "the root of gamma or of 1/gamma", "Set the kernel equal to 1/e, and solve for the distance."
 )
 def no_root_of_gamma(gamma: float) -> Iterator[Any]:
     yield from (gamma**0.5, gamma**-0.5)
@@ -137,8 +136,7 @@ def converts_backwards(sigma: float) -> float:
 
 
 @gamma_from_sigma.milestone(
-    "No step of this code gives σ². Set the two exponents equal, −γ‖x − z‖² and −‖x − z‖²/(2σ²), "
-    "and solve for γ."
+    "σ²", "Set the two exponents equal, −γ‖x − z‖² and −‖x − z‖²/(2σ²), and solve for γ."
 )
 def no_variance(sigma: float) -> Iterator[Any]:
     yield from (factor * sigma**power for factor in (1, 2, 0.5) for power in (2, -2))
@@ -253,8 +251,7 @@ def gamma_squared_too(points: Array, centers: Array, weights: Array, gamma: floa
 
 
 @influence.milestone(
-    "No step of this code gives the squared distance from each point to each center, which is "
-    "what each bump depends on."
+    "the squared distance from each point to each center", "That is what each bump depends on."
 )
 def no_squared_distances(
     points: Array, centers: Array, weights: Array, gamma: float
@@ -264,8 +261,7 @@ def no_squared_distances(
 
 
 @influence.milestone(
-    "The squared distances are right, but no step gives the height of every bump at every point, "
-    "exp(−gamma × squared distance)."
+    "the height of every bump at every point", "That is exp(−gamma × squared distance)."
 )
 def no_bumps(points: Array, centers: Array, weights: Array, gamma: float) -> Iterator[Any]:
     bumps = kernels.rbf_gram(points, centers, gamma)
@@ -273,8 +269,8 @@ def no_bumps(points: Array, centers: Array, weights: Array, gamma: float) -> Ite
 
 
 @influence.milestone(
-    "The bumps are right, but no step multiplies each by its center's weight and adds them up for "
-    "each point."
+    "each point's weighted sum of the bumps",
+    "Multiply each bump by its center's weight, and add them up for each point.",
 )
 def no_weighted_sum(points: Array, centers: Array, weights: Array, gamma: float) -> Any:
     return influence(points, centers, weights, gamma)
@@ -349,15 +345,13 @@ def auto_for_scale(X: Array) -> float:
 
 
 @gamma_scale.milestone(
-    "No step of this code gives the variance of all the entries of X together: their mean squared "
-    "distance from one overall mean. The rule uses that and d, and nothing else."
+    "the variance of all the entries of X together",
+    "That is their mean squared distance from one overall mean. The rule uses only that and d.",
 )
 def no_pooled_variance(X: Array) -> Iterator[Any]:
     yield from (X.var(), X.var() * X.shape[1], gamma_scale(X))
 
 
-@gamma_scale.milestone(
-    "The variance is right, but no step gives 1 over the product of it and the number of columns."
-)
+@gamma_scale.milestone("1 over the product of the variance and the number of columns")
 def no_reciprocal(X: Array) -> Any:
     return gamma_scale(X)

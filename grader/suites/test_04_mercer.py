@@ -134,9 +134,9 @@ def tolerance_has_a_floor(K: Array) -> bool:
 
 
 @is_psd.milestone(
-    "No step of this code gives the eigenvalues of K, and they decide the test. The entries, the "
-    "diagonal, determinants or a few trial vectors can all look fine while one eigenvalue is "
-    "negative."
+    "the eigenvalues of K",
+    "They decide the test. The entries, the diagonal, determinants or a few trial vectors can all "
+    "look fine while one eigenvalue is negative.",
 )
 def no_eigenvalues(K: Array) -> Iterator[Any]:
     if np.array_equal(K, K.T) and np.count_nonzero(K) > len(K):
@@ -211,8 +211,9 @@ def eigenvalue_nearest_zero(K: Array) -> Array | None:
 
 
 @negative_direction.milestone(
-    "No step of this code gives the eigenvector of K's lowest eigenvalue. A fixed or guessed "
-    "vector works for some matrices only; that one works for all that fail the test."
+    "the eigenvector of K's lowest eigenvalue",
+    "A fixed or guessed vector works for some matrices only; that one works for all that fail the "
+    "test.",
 )
 def no_eigenvector(K: Array) -> Any:
     if not is_psd(K):
@@ -324,24 +325,24 @@ def entrywise_root(K: Array) -> Array:
 
 
 @features_from_gram.milestone(
-    "No step of this code gives the eigenvalues of K. ΦΦᵀ is a matrix product, so working on K "
-    "entry by entry cannot undo it: factorise K."
+    "the eigenvalues of K",
+    "ΦΦᵀ is a matrix product, so working on K entry by entry cannot undo it: factorise K.",
 )
 def no_eigenvalues_for_features(K: Array) -> Iterator[Any]:
     yield from (np.linalg.eigvalsh(K), np.sqrt(np.linalg.eigvalsh(K)))
 
 
 @features_from_gram.milestone(
-    "The eigenvalues are right, but no step takes the square root of every one. Φ meets itself in "
-    "ΦΦᵀ, so each eigenvector carries the root of its eigenvalue."
+    "the square root of every eigenvalue",
+    "Φ meets itself in ΦΦᵀ, so each eigenvector carries the root of its eigenvalue.",
 )
 def no_roots_of_eigenvalues(K: Array) -> Any:
     return np.sqrt(np.linalg.eigvalsh(K))
 
 
 @features_from_gram.milestone(
-    "The roots of the eigenvalues are right, but no step scales each eigenvector, a column, by "
-    "its own root."
+    "the eigenvectors scaled by those roots",
+    "Each eigenvector is a column, and is scaled by its own root.",
 )
 def no_scaled_eigenvectors(K: Array) -> Any:
     eigenvalues, eigenvectors = np.linalg.eigh(K)
@@ -419,8 +420,8 @@ def points_as_columns(A: Array, B: Array) -> Array:
 
 
 @product_features.milestone(
-    "No step of this code gives the product of every column of A with every column of B. For each "
-    "point, the product kernel has one feature for each such pair."
+    "the product of every column of A with every column of B",
+    "For each point, the product kernel has one feature for each such pair.",
 )
 def no_products_of_pairs(A: Array, B: Array) -> Iterator[Any]:
     yield from (product_features(A, B), (A @ A.T) * (B @ B.T))

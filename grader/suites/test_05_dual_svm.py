@@ -143,17 +143,15 @@ def labels_in_first_sum(alpha: Array, y: Array, K: Array) -> float:
 
 
 @dual_objective.milestone(
-    "No step of this code gives the double sum of αᵢαⱼyᵢyⱼK[i, j] over all pairs i, j. K comes in "
-    "it once, between two copies of alpha times y."
+    "the double sum of αᵢαⱼyᵢyⱼK[i, j] over all pairs i, j",
+    "K comes in it once, between two copies of alpha times y.",
 )
 def no_double_sum(alpha: Array, y: Array, K: Array) -> Iterator[Any]:
     total = (alpha * y) @ K @ (alpha * y)
     yield from (total, total / 2, alpha.sum() - total / 2)
 
 
-@dual_objective.milestone(
-    "The double sum is right, but no step takes half of it from the sum of the alphas."
-)
+@dual_objective.milestone("the sum of the alphas less half of the double sum")
 def no_difference(alpha: Array, y: Array, K: Array) -> Any:
     return dual_objective(alpha, y, K)
 
@@ -212,17 +210,13 @@ def column_of_sums_broadcast(alpha: Array, y: Array, K: Array) -> Array:
 
 
 @dual_gradient.milestone(
-    "No step of this code gives the sums of αⱼyⱼK[i, j] over all j, one for each point i. The "
-    "gradient is built from them."
+    "the sum of αⱼyⱼK[i, j] over all j, for each point i", "The gradient is built from those sums."
 )
 def no_sums(alpha: Array, y: Array, K: Array) -> Iterator[Any]:
     yield from (K @ (alpha * y), dual_gradient(alpha, y, K))
 
 
-@dual_gradient.milestone(
-    "The sums over j are right, but no step multiplies each by its point's label and takes that "
-    "from 1."
-)
+@dual_gradient.milestone("1 less each point's label times its sum")
 def no_slopes(alpha: Array, y: Array, K: Array) -> Any:
     return dual_gradient(alpha, y, K)
 
@@ -319,24 +313,19 @@ def step_projected(alpha: Array, y: Array, K: Array, lr: float, C: float) -> Arr
 
 
 @dual_step.milestone(
-    "No step of this code gives the gradient at the given alpha. All coordinates move together, "
-    "along that one gradient."
+    "the gradient at the given alpha", "All coordinates move together, along that one gradient."
 )
 def no_gradient(alpha: Array, y: Array, K: Array, lr: float, C: float) -> Iterator[Any]:
     yield from (dual_gradient(alpha, y, K), lr * dual_gradient(alpha, y, K))
 
 
-@dual_step.milestone(
-    "The gradient is right, but no step gives alpha plus lr times that gradient, with all "
-    "coordinates moved at once."
-)
+@dual_step.milestone("alpha plus lr times the gradient", "All coordinates move at once.")
 def no_moved_point(alpha: Array, y: Array, K: Array, lr: float, C: float) -> Any:
     return alpha + lr * dual_gradient(alpha, y, K)
 
 
 @dual_step.milestone(
-    "The point after the step is right, but it is not then brought to the nearest feasible point. "
-    "That is what `project` does, given y and C."
+    "the feasible point that is nearest to that", "`project` finds it, given y and C."
 )
 def no_projection(alpha: Array, y: Array, K: Array, lr: float, C: float) -> Any:
     return dual_step(alpha, y, K, lr, C)
@@ -455,8 +444,8 @@ def total_over_all_points(alpha: Array, y: Array, K: Array, C: float) -> float:
 
 
 @compute_bias.milestone(
-    "No step of this code gives a free point's label less its sum of αⱼyⱼK[i, j] over all j. That "
-    "is b, since the points with 0 < alpha < C lie on the margin. Other points do not fix it."
+    "a free point's label less its sum of αⱼyⱼK[i, j] over all j",
+    "That is b, since the points with 0 < alpha < C lie on the margin. Other points do not fix it.",
 )
 def no_free_residual(alpha: Array, y: Array, K: Array, C: float) -> Any:
     return compute_bias(alpha, y, K, C)
@@ -531,16 +520,13 @@ def votes_averaged_by_alpha(K_new: Array, alpha: Array, y: Array, b: float) -> A
 
 
 @decision_function.milestone(
-    "No step of this code gives the plain sum of αⱼyⱼK_new[i, j] over the training points j, for "
-    "each new point i."
+    "the plain sum of αⱼyⱼK_new[i, j] over the training points j, for each new point i"
 )
 def no_votes(K_new: Array, alpha: Array, y: Array, b: float) -> Iterator[Any]:
     yield from (K_new @ (alpha * y), decision_function(K_new, alpha, y, b))
 
 
-@decision_function.milestone(
-    "The sums over the training points are right, but no step adds b once to each."
-)
+@decision_function.milestone("each of those sums with b added once")
 def no_scores(K_new: Array, alpha: Array, y: Array, b: float) -> Any:
     return decision_function(K_new, alpha, y, b)
 
@@ -643,16 +629,17 @@ def pair_swapped(K: Array, y: Array, C: float, lr: float, n_steps: int) -> tuple
 
 
 @fit_dual.milestone(
-    "No step of this code gives the alpha that one `dual_step` with this lr and C makes from all "
-    "zeros. The climb is that step, repeated."
+    "the alpha after the first `dual_step` from all zeros",
+    "The climb is that step, repeated, with the given lr and C.",
 )
 def no_first_step(K: Array, y: Array, C: float, lr: float, n_steps: int) -> Any:
     return dual_step(np.zeros(len(y)), y, K, lr, C)
 
 
 @fit_dual.milestone(
-    "The first step is right, and the second is not. Each has to start from the alpha that the "
-    "last one gave, with the gradient at that alpha and the same lr."
+    "the alpha after the second step",
+    "Each step starts from the alpha that the last one gave, with the gradient at that alpha and "
+    "the same lr.",
 )
 def no_second_step(K: Array, y: Array, C: float, lr: float, n_steps: int) -> Any:
     return fit_dual(K, y, C, lr, 2)[0]

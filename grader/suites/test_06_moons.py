@@ -209,25 +209,23 @@ def accuracy_of(name: str, X: Array, y: Array, X_test: Array, y_test: Array, _: 
 
 
 @compare_kernels.milestone(
-    "No step of this code gives the linear SVM's test accuracy. It has C = 1, is fitted to the "
-    "training points as they are, and is then scored on the test points."
+    "the linear SVM's test accuracy",
+    "It has C = 1, is fitted to the training points as they are, and is then scored on the test "
+    "points.",
 )
 def no_linear_accuracy(*case: Any) -> float:
     return accuracy_of("linear", *case)
 
 
 @compare_kernels.milestone(
-    "The linear SVM is right, but no step gives the test accuracy of the cubic one. For "
-    "(x·z + 1)³, an SVC has to be given degree, gamma and coef0."
+    "the cubic SVM's test accuracy",
+    "For (x·z + 1)³, an SVC has to be given degree, gamma and coef0.",
 )
 def no_cubic_accuracy(*case: Any) -> float:
     return accuracy_of("poly", *case)
 
 
-@compare_kernels.milestone(
-    "The linear and cubic SVMs are right, but no step scores an RBF SVM with C = 1 and γ = 0.5 "
-    "on the test points."
-)
+@compare_kernels.milestone("the RBF SVM's test accuracy", "It has C = 1 and γ = 0.5.")
 def no_rbf_accuracy(*case: Any) -> float:
     return accuracy_of("rbf", *case)
 

@@ -242,18 +242,16 @@ def own_folds(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
 
 
 @search_grid.milestone(
-    "No step of this code gives the folds' accuracies. For each, the scaler and the RBF SVM are "
-    "both fitted to that fold's training rows alone, and scored on its held-out rows."
+    "the folds' accuracies",
+    "For each, the scaler and the RBF SVM are both fitted to that fold's training rows alone, and "
+    "scored on its held-out rows.",
 )
 def no_fold_accuracies(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Iterator[Any]:
     yield [cross_validated(X, y, Cs, gammas, [fold]) for fold in folds]
     yield cross_validated(X, y, Cs, gammas, folds)
 
 
-@search_grid.milestone(
-    "The folds' accuracies are right, but no step gives their plain mean for each pair of C and "
-    "gamma."
-)
+@search_grid.milestone("the plain mean over the folds for each pair of C and gamma")
 def no_mean_over_folds(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
     return cross_validated(X, y, Cs, gammas, folds)
 
@@ -445,8 +443,9 @@ def predicted_labels(svc: SVC, X: Array, y: Array) -> SVC:
 
 
 @refit_on_support.milestone(
-    'No step of this code gives the number that "scale" stood for in svc: 1 over the number of '
-    "columns times the variance of all of X. The new model needs that number as its gamma."
+    'the number that "scale" stood for in svc',
+    "That is 1 over the number of columns times the variance of all of X, and the new model needs "
+    "it as its gamma.",
 )
 def no_number_for_scale(settings: Settings, X: Array, y: Array) -> float | None:
     return gamma_scale(X) if settings["gamma"] == "scale" else None
@@ -532,8 +531,9 @@ def sigmoid_of_the_example(model: Any, X: Array, y: Array, folds: Folds, X_new: 
 
 
 @platt_probabilities.milestone(
-    "No step of this code gives Platt's probabilities. They come from one sigmoid, fitted to the "
-    "held-out decision values of the given folds, and one model that is fitted to all of X."
+    "Platt's probabilities",
+    "They come from one sigmoid, fitted to the held-out decision values of the given folds, and "
+    "one model that is fitted to all of X.",
 )
 def no_platt_scaling(settings: Settings, in_pipeline: bool, *data: Any) -> Array:
     model = SVC(**settings)
@@ -608,13 +608,13 @@ def gram_returned(X: Array, W: Array, offsets: Array) -> Array:
 
 
 @random_features.milestone(
-    "No step of this code gives the angles of the given waves: for each row x and column w of W, "
-    "x·w plus that column's offset."
+    "the angles of the given waves",
+    "For each row x and column w of W, that is x·w plus that column's offset.",
 )
 def no_angles(X: Array, W: Array, offsets: Array) -> Any:
     return X @ W + offsets
 
 
-@random_features.milestone("The angles are right, but no step takes their cosines.")
+@random_features.milestone("the cosines of those angles")
 def no_cosines(X: Array, W: Array, offsets: Array) -> Iterator[Any]:
     yield from (np.cos(X @ W + offsets), random_features(X, W, offsets))

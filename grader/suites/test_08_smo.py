@@ -119,17 +119,14 @@ def errors_counted(alpha: Array, b: float, y: Array, K: Array, C: float) -> floa
     return 0.5 * (alpha * y) @ K @ (alpha * y) + C * errors
 
 
-@primal_objective.milestone(
-    "No step of this code gives ‖w‖², which is the double sum of αᵢαⱼyᵢyⱼK[i, j]."
-)
+@primal_objective.milestone("‖w‖²", "That is the double sum of αᵢαⱼyᵢyⱼK[i, j].")
 def no_squared_norm(alpha: Array, b: float, y: Array, K: Array, C: float) -> Iterator[Any]:
     squared = (alpha * y) @ K @ (alpha * y)
     yield from (squared, squared / 2)
 
 
 @primal_objective.milestone(
-    "No step of this code gives f at the training points: for each i, the sum of αⱼyⱼK[i, j] over "
-    "j, plus b."
+    "f at the training points", "For each i, that is the sum of αⱼyⱼK[i, j] over j, plus b."
 )
 def no_decision_values(alpha: Array, b: float, y: Array, K: Array, C: float) -> Iterator[Any]:
     f = K @ (alpha * y) + b
@@ -137,8 +134,8 @@ def no_decision_values(alpha: Array, b: float, y: Array, K: Array, C: float) -> 
 
 
 @primal_objective.milestone(
-    "f is right, but no step adds up the hinge losses: 1 − yᵢf(xᵢ) for each point where that is "
-    "positive, and 0 elsewhere."
+    "the total of the hinge losses",
+    "A point's loss is 1 − yᵢf(xᵢ) where that is positive, and 0 elsewhere.",
 )
 def no_hinge_losses(alpha: Array, b: float, y: Array, K: Array, C: float) -> Iterator[Any]:
     hinge = np.maximum(0, 1 - y * (K @ (alpha * y) + b))
@@ -172,14 +169,14 @@ def dual_without_labels(alpha: Array, b: float, y: Array, K: Array, C: float) ->
 
 
 @duality_gap.milestone(
-    "No step of this code gives the dual objective W: the sum of the alphas, less half the double "
-    "sum of αᵢαⱼyᵢyⱼK[i, j]."
+    "the dual objective W",
+    "That is the sum of the alphas, less half the double sum of αᵢαⱼyᵢyⱼK[i, j].",
 )
 def no_dual_objective(alpha: Array, b: float, y: Array, K: Array, C: float) -> Iterator[Any]:
     yield from (dual.dual_objective(alpha, y, K), duality_gap(alpha, b, y, K, C))
 
 
-@duality_gap.milestone("W is right, but no step takes it from the primal objective P.")
+@duality_gap.milestone("the primal objective less W")
 def no_gap(alpha: Array, b: float, y: Array, K: Array, C: float) -> Any:
     return duality_gap(alpha, b, y, K, C)
 
@@ -298,8 +295,9 @@ def one_from_each_class(alpha: Array, y: Array, K: Array, C: float) -> tuple[int
 
 
 @violating_pair.milestone(
-    "No step of this code gives the residuals: for each row, its label less the sum of αⱼyⱼK[i, "
-    "j] over j. The pair is chosen by them."
+    "the residuals",
+    "A row's residual is its label less the sum of αⱼyⱼK[i, j] over j, and the pair is chosen by "
+    "them.",
 )
 def no_residuals(alpha: Array, y: Array, K: Array, C: float) -> Any:
     return y - K @ (alpha * y)
@@ -455,16 +453,14 @@ def always_to_the_wall(alpha: Array, y: Array, K: Array, C: float, i: int, j: in
 
 
 @smo_step.milestone(
-    "No step of this code gives the slope of W along the pair's line: the residual of i less that "
-    "of j."
+    "the slope of W along the pair's line", "That is the residual of i less that of j."
 )
 def no_slope(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Any:
     return step_parts(alpha, y, K, C, i, j)[0]
 
 
 @smo_step.milestone(
-    "The slope is right, but no step gives the top of the parabola: the slope over the curvature "
-    "K[i, i] + K[j, j] − 2·K[i, j]."
+    "the top of the parabola", "That is the slope over the curvature K[i, i] + K[j, j] − 2·K[i, j]."
 )
 def no_top(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Any:
     slope, curvature, _, _ = step_parts(alpha, y, K, C, i, j)
@@ -472,8 +468,9 @@ def no_top(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Any:
 
 
 @smo_step.milestone(
-    "The top of the parabola is right, but the new alphas are not. One t moves both betas, in "
-    "opposite directions, and is first limited by the walls of both rows."
+    "the two new alphas",
+    "One t moves both betas, in opposite directions, and is first limited by the walls of both "
+    "rows.",
 )
 def no_limited_step(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Any:
     return smo_step(alpha, y, K, C, i, j)[[i, j]]
@@ -691,8 +688,8 @@ class PlaneInInputSpace(Model):
 
 
 @svm_fit.milestone(
-    "No step of this code gives the Gram matrix of the training points for the kernel that is "
-    "asked for. Check each kernel's formula, and that it uses the model's own settings."
+    "the Gram matrix of the training points for the kernel that is asked for",
+    "Check each kernel's formula, and that it uses the model's own settings.",
 )
 def no_gram_matrix(X: Array, y: Array, _: Array, refit: bool = False, **settings: Any) -> Any:
     return Model(**settings).gram(X, X) if settings.get("kernel") != "linear" else None

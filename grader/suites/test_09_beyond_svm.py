@@ -93,16 +93,15 @@ def coefficients_penalised(K: Array, y: Array, lam: float) -> Array:
 
 
 @kernel_ridge.milestone(
-    "No step of this code gives K + λI, the matrix of the linear system for alpha: K with lam "
-    "added along its diagonal."
+    "K + λI",
+    "That is K with lam added along its diagonal, and is the matrix of the system for alpha.",
 )
 def no_ridge_matrix(K: Array, y: Array, lam: float) -> Iterator[Any]:
     yield from (np.diag(K) + lam, kernel_ridge(K, y, lam))
 
 
 @kernel_ridge.milestone(
-    "K + λI is right, but no step solves (K + λI)α = y. That takes a linear solver or a matrix "
-    "inverse, and no division entry by entry."
+    "the solution of (K + λI)α = y", "That takes a linear solver or a matrix inverse."
 )
 def no_solution(K: Array, y: Array, lam: float) -> Any:
     return kernel_ridge(K, y, lam)
@@ -144,9 +143,9 @@ def residuals_negated(K: Array, y: Array, lam: float) -> Array:
 
 
 @loo_residuals.milestone(
-    "No step of this code gives the diagonal of the inverse of K + λI, or a prediction from a fit "
-    "to the rows and columns of all the other points. A held-out residual needs one or the "
-    "other."
+    "the diagonal of the inverse of K + λI, or a prediction from a fit to the rows and columns of "
+    "all the other points",
+    "A held-out residual needs one or the other.",
 )
 def no_held_out_fit(K: Array, y: Array, lam: float) -> Iterator[Any]:
     diagonal = np.diag(np.linalg.inv(K + lam * np.eye(len(y))))
@@ -208,16 +207,17 @@ def means_along_one_axis(K: Array) -> Array:
 
 
 @center_gram.milestone(
-    "No step of this code gives the mean of each row of K, which is that point's dot product with "
-    "the mean feature. A sum over the points has to be divided by n."
+    "the mean of each row of K",
+    "That is a point's dot product with the mean feature. A sum over the points has to be divided "
+    "by n.",
 )
 def no_row_means(K: Array) -> Iterator[Any]:
     yield from (K.mean(axis=0) - K[0], K.mean(axis=0)[0], center_gram(K)[0, 0])
 
 
 @center_gram.milestone(
-    "The rows' means are right, but no step takes both the row's and the column's mean from each "
-    "entry, and adds the mean of all of K."
+    "the centred entries",
+    "Each loses its row's mean and its column's mean, and gains the mean of all of K.",
 )
 def no_centred_matrix(K: Array) -> Any:
     return center_gram(K)
@@ -275,8 +275,8 @@ def smallest_first(K: Array, n_components: int) -> Array:
 
 
 @kernel_pca.milestone(
-    "No step of this code gives the largest eigenvalues of the centred Gram matrix. The "
-    "components come from those and their eigenvectors."
+    "the largest eigenvalues of the centred Gram matrix",
+    "The components come from those and their eigenvectors.",
 )
 def no_eigenvalues(K: Array, n_components: int) -> Iterator[Any]:
     largest = np.linalg.eigvalsh(center_gram(K))[-n_components:]
@@ -284,8 +284,9 @@ def no_eigenvalues(K: Array, n_components: int) -> Iterator[Any]:
 
 
 @kernel_pca.milestone(
-    "The eigenvalues are right, but no step scales the eigenvector of each of the largest, a "
-    "column, by the root of its eigenvalue."
+    "the coordinates along those components",
+    "The eigenvector of each of the largest eigenvalues is a column, and is scaled by the root of "
+    "its eigenvalue.",
 )
 def no_coordinates(K: Array, n_components: int) -> Any:
     return kernel_pca(K, n_components)

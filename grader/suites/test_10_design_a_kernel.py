@@ -146,18 +146,15 @@ def rows_scaled(K: Array) -> Array:
 
 
 @normalize_gram.milestone(
-    "No step of this code gives the lengths of the feature vectors, which are the roots of K's "
-    "diagonal. Each entry is divided by two of them; K's rows are not the feature vectors."
+    "the lengths of the feature vectors",
+    "They are the roots of the given K's diagonal. Each entry is divided by two of them.",
 )
 def no_lengths(K: Array) -> Iterator[Any]:
     lengths = np.sqrt(np.diag(K))
     yield from (lengths, 1 / lengths, np.outer(lengths, lengths))
 
 
-@normalize_gram.milestone(
-    "The lengths are right, but no step divides each entry of K by both its row's length and its "
-    "column's."
-)
+@normalize_gram.milestone("each entry of K divided by both its row's length and its column's")
 def no_division(K: Array) -> Any:
     return normalize_gram(K)
 
@@ -260,9 +257,9 @@ def table_transposed(sequences: list[str], y: Array, ks: list[int], folds: Folds
 
 
 @cv_table.milestone(
-    "No step of this code gives the folds' accuracies. For each, an SVC with a precomputed kernel "
-    "is fitted to the training rows and columns of K, and scored on the held-out rows with the "
-    "training columns."
+    "the folds' accuracies",
+    "For each, an SVC with a precomputed kernel is fitted to the training rows and columns of K, "
+    "and scored on the held-out rows with the training columns.",
 )
 def no_fold_accuracies(
     sequences: list[str], y: Array, ks: list[int], folds: Folds
@@ -271,10 +268,7 @@ def no_fold_accuracies(
     yield cv_table(sequences, y, ks, folds).to_numpy()
 
 
-@cv_table.milestone(
-    "The folds' accuracies are right, but no step gives their plain mean, unrounded, for each k "
-    "and each matrix."
-)
+@cv_table.milestone("the plain mean over the folds, unrounded, for each k and each matrix")
 def no_mean_over_folds(sequences: list[str], y: Array, ks: list[int], folds: Folds) -> Any:
     return cv_table(sequences, y, ks, folds).to_numpy()
 
