@@ -35,8 +35,8 @@ class Collector(Recorder):
             self._values_read += value.size
             if self._values_read <= _MOST_VALUES_READ:
                 self._numbers.update(np.abs(np.asarray(value)).ravel().tolist())
-        elif isinstance(value, int | float | np.number) and abs(value) < 1e300:
-            self._numbers.add(float(abs(value)))
+        elif isinstance(value, int | float | np.integer | np.floating) and -1e300 < value < 1e300:
+            self._numbers.add(abs(float(value)))
         elif depth and isinstance(value, list | tuple | dict):
             for item in value.values() if isinstance(value, dict) else value:
                 self._add(item, depth - 1)

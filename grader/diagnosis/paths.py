@@ -70,7 +70,7 @@ def values_in(code: Code, facts: Facts, expression: ast.expr) -> str:
     return listed(parts[:3])
 
 
-def tests_for_empty(test: ast.expr, names: set[str]) -> bool:
+def tests_for_empty(test: ast.expr, names: frozenset[str]) -> bool:
     """Say whether a condition asks if one of these variables is empty."""
     for node in ast.walk(test):
         match node:

@@ -135,6 +135,10 @@ class Exercise:
 
         return register
 
+    @property
+    def functions_for_hints(self) -> list[Callable[..., Any]]:
+        return [m.function for m in self.mistakes] + [m.function for m in self.milestones]
+
     def read_master(self, statements: Sequence[Statement], prompt: str = "") -> None:
         """Learn from the master's cell whether the answer is a variable or a class."""
         self.cell = MasterCell(self.answer, statements, topics_of(prompt))
@@ -167,7 +171,7 @@ class Exercise:
         suite = getattr(sys.modules.get(self.suite), "__dict__", {})
         exercises = [self, *(value for value in suite.values() if isinstance(value, Exercise))]
         secrets = [*exercises, *(e.reference for e in exercises if callable(e.reference))]
-        secrets += [known.function for e in exercises for known in (*e.mistakes, *e.milestones)]
+        secrets += [function for e in exercises for function in e.functions_for_hints]
         try:
             return portable.source_of(function, secrets)
         except ValueError as error:

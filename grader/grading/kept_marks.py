@@ -79,9 +79,8 @@ def _exercise_digest(assignment: Assignment, name: str, seed: Seed, with_hints: 
 def _source_of_hints(assignment: Assignment, name: str) -> list[str]:
     """Return the code behind an exercise's mistakes and milestones, which are slow to run."""
     exercise = assignment.exercises[name]
-    hinted = [*exercise.mistakes, *exercise.milestones]
     statements = split_cell(read_code(assignment.suite))[0]
-    names = reachable({name, *(known.function.__name__ for known in hinted)}, statements)
+    names = reachable({name, *(f.__name__ for f in exercise.functions_for_hints)}, statements)
     hints = [mistake.hint for mistake in exercise.mistakes]
     return hints + [s.shape for s in statements if s.binds & names]
 

@@ -350,6 +350,7 @@ def edge_bias_cases(rng: Rng) -> Iterator[Case]:
     yield Case("most alphas are 0", *solved_problem(rng, "ZZfZFZ", 1.5))
     yield Case("the free alphas are near C", *solved_problem(rng, "bFzfB", 3.0, (0.97, 0.98)))
     yield Case("the free alphas are near 0", *solved_problem(rng, "BfZFb", 6.0, (0.01, 0.02)))
+    yield Case("a free point comes first", *solved_problem(rng, "FzbfB", 0.9))
 
 
 _ON_A_LINE = np.array([5.0, 2.5, 3.0, 1.0, 2.75])

@@ -193,7 +193,7 @@ def divided_by_training_size(X_train: Array, y_train: Array, X_test: Array, y_te
     '"precomputed".'
 )
 def gram_as_features(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> dict:
-    gram = {
+    gram: dict[str, Any] = {
         "linear": kernels.linear_gram,
         "poly": functools.partial(kernels.poly_gram, degree=3, gamma=1, coef0=1),
         "rbf": functools.partial(kernels.rbf_gram, gamma=0.5),

@@ -14,7 +14,6 @@ from grader.diagnosis.code import (
     Code,
     Edit,
     Splice,
-    called_name,
     names_read,
     parameters,
 )
@@ -86,12 +85,11 @@ class Context:
     @functools.cached_property
     def only_changed(self) -> set[str]:
         """The variables that are read only in statements such as `model.fit(X, y)`."""
-        changed = [
-            node.value.func.value
-            for node in self.code.nodes
-            if isinstance(node, ast.Expr) and called_name(node.value) in ("fit", "append")
-            if isinstance(node.value.func, ast.Attribute)
-        ]
+        changed = []
+        for node in self.code.nodes:
+            match node:
+                case ast.Expr(ast.Call(ast.Attribute(owner, "fit" | "append"))):
+                    changed.append(owner)
         reads = (n for n in self.code.nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Load)
         used = {name.id for name in reads if name not in changed}
         return {node.id for node in changed if isinstance(node, ast.Name)} - used

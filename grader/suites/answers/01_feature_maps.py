@@ -171,7 +171,7 @@ def circle_hyperplane(radius):
     return -(radius**2), [1, 0, 1]
 
 
-# %% wrong circle_hyperplane: two weights
+# %% wrong circle_hyperplane [plane_of_two_coordinates]: two weights
 def circle_hyperplane(radius):
     return [1, 1], -(radius**2)
 
@@ -281,7 +281,7 @@ def feature_count(d, p, homogeneous):
     return sum(math.comb(d + k - 1, k) for k in ([p] if homogeneous else range(1, p + 1)))
 
 
-# %% wrong feature_count: no repeated variables
+# %% wrong feature_count [no_repeats]: no repeated variables
 def feature_count(d, p, homogeneous):
     return math.comb(d, p) if homogeneous else sum(math.comb(d, k) for k in range(p + 1))
 

@@ -117,7 +117,7 @@ def negative_direction(K):
     return V[:, w.argmin()] if w.min() < -1e-10 else None
 
 
-# %% wrong negative_direction: the eigenvalue nearest to zero
+# %% wrong negative_direction [eigenvalue_nearest_zero]: the eigenvalue nearest to zero
 def negative_direction(K):
     w, V = np.linalg.eigh(K)
     return None if is_psd(K) else V[:, np.abs(w).argmin()]

@@ -159,7 +159,7 @@ def dual_step(alpha, y, K, lr, C):
     return np.clip(moved - np.mean(moved * y) * y, 0, C)
 
 
-# %% wrong dual_step: projects the gradient
+# %% wrong dual_step [gradient_projected]: projects the gradient
 def dual_step(alpha, y, K, lr, C):
     return alpha + lr * project(dual_gradient(alpha, y, K), y, C)
 
@@ -213,7 +213,7 @@ def compute_bias(alpha, y, K, C):
     return np.mean([y[i] - np.sum(alpha[free] * y[free] * K[i, free]) for i in free])
 
 
-# %% wrong compute_bias: the largest alpha
+# %% wrong compute_bias [largest_alpha]: the largest alpha
 def compute_bias(alpha, y, K, C):
     return (y - K @ (alpha * y))[alpha.argmax()]
 

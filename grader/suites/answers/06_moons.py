@@ -106,7 +106,7 @@ def compare_kernels(X_train, y_train, X_test, y_test):
     return {k: round(m.fit(X_train, y_train).score(X_test, y_test), 3) for k, m in models.items()}
 
 
-# %% wrong compare_kernels: fitted on the test set
+# %% wrong compare_kernels [fitted_to_the_test_set]: fitted on the test set
 def compare_kernels(X_train, y_train, X_test, y_test):
     gammas = {"linear": 1, "poly": 1, "rbf": 0.5}
     models = {k: SVC(kernel=k, gamma=g, coef0=1) for k, g in gammas.items()}
@@ -292,7 +292,7 @@ def compare_kernels(X_train, y_train, X_test, y_test):
     return {k: m.fit(X_train, y_train).score(X_test, y_test) for k, m in models.items()}
 
 
-# %% wrong compare_kernels: divides by the training size, wrong when m differs from n
+# %% wrong compare_kernels [divided_by_training_size]: divides by the training size, wrong when m differs from n
 def compare_kernels(X_train, y_train, X_test, y_test):
     out = {}
     for k, g in [("linear", 1), ("poly", 1), ("rbf", 0.5)]:

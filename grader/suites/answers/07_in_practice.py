@@ -95,13 +95,13 @@ def search_grid(X, y, Cs, gammas, folds):
     return out.mean(axis=0)
 
 
-# %% wrong search_grid: its own folds
+# %% wrong search_grid [own_folds]: its own folds
 def search_grid(X, y, Cs, gammas, folds):
     score = lambda C, g: cross_val_score(scaled_svm("rbf", C, g), X, y, cv=len(folds)).mean()
     return [[score(C, g) for g in gammas] for C in Cs]
 
 
-# %% wrong search_grid: the held-out rows scaled by their own mean and deviation
+# %% wrong search_grid [held_out_rows_scaled_apart]: the held-out rows scaled by their own mean and deviation
 def search_grid(X, y, Cs, gammas, folds):
     z = lambda A: (A - A.mean(0)) / A.std(0)
     score = lambda C, g, a, b: SVC(C=C, gamma=g).fit(z(X[a]), y[a]).score(z(X[b]), y[b])
@@ -244,7 +244,7 @@ def platt_probabilities(model, X, y, folds, X_new):
     return 1 / (1 + np.exp(A * clone(model).fit(X, y).decision_function(X_new) + B))
 
 
-# %% wrong platt_probabilities: isotonic
+# %% wrong platt_probabilities [isotonic]: isotonic
 def platt_probabilities(model, X, y, folds, X_new):
     wrapper = CalibratedClassifierCV(model, method="isotonic", cv=folds, ensemble=False)
     return wrapper.fit(X, y).predict_proba(X_new)[:, 1]

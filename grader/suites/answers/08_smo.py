@@ -329,7 +329,7 @@ def violating_pair(alpha, y, K, C):
     return i, j
 
 
-# %% wrong violating_pair: zero as sentinel
+# %% wrong violating_pair [masked_by_zero]: zero as sentinel
 def violating_pair(alpha, y, K, C):
     beta = alpha * y
     r = y - K @ beta
@@ -2288,7 +2288,7 @@ class KernelSVM:
         return np.mean(self.predict(X) == y)
 
 
-# %% wrong svm_support: row numbers, not rows
+# %% wrong svm_support [RowNumbersKept]: row numbers, not rows
 class KernelSVM:
     def __init__(self, kernel="rbf", C=1.0, gamma=1.0, degree=3, coef0=1):
         self.kernel, self.C, self.gamma, self.degree, self.coef0 = kernel, C, gamma, degree, coef0

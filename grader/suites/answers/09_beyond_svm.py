@@ -224,7 +224,7 @@ best_lam = 0.1
 x, y, K = wave_data()
 best_lam = min(np.logspace(-4, 1, 6), key=lambda lam: np.linalg.norm(loo_residuals(K, y, lam)))
 
-# %% wrong best_lam: the position
+# %% wrong best_lam [position_of_best]: the position
 x, y, K = wave_data()
 lams = [0.0001, 0.001, 0.01, 0.1, 1, 10]
 errors = [np.mean(loo_residuals(K, y, lam) ** 2) for lam in lams]

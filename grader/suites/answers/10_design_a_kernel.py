@@ -86,7 +86,7 @@ def spectrum_kernel(s, t, k):
     return len(set(a) & set(b))
 
 
-# %% wrong spectrum_kernel: minimum of the counts
+# %% wrong spectrum_kernel [smaller_count]: minimum of the counts
 def spectrum_kernel(s, t, k):
     a = Counter(s[i : i + k] for i in range(len(s) - k + 1))
     b = Counter(t[i : i + k] for i in range(len(t) - k + 1))
@@ -392,7 +392,7 @@ def cv_table(sequences, y, ks, folds):
     return pd.DataFrame(rows, index=ks, columns=["raw", "normalized"]).round(3)
 
 
-# %% wrong cv_table: RBF on the Gram rows
+# %% wrong cv_table [gram_as_features]: RBF on the Gram rows
 def cv_table(sequences, y, ks, folds):
     rows = []
     for k in ks:
