@@ -19,8 +19,6 @@ from grader.sandbox.frames import is_frame
 from grader.sandbox.probes import Request
 from grader.sandbox.runner import until_stopped
 
-THE_VALUE_ITSELF = "use = lambda value: value"
-"""The `use` of an answer that is a variable, and is not called."""
 _FOR_A_SINGLE_ENTRY = 30
 
 

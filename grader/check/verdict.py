@@ -12,7 +12,6 @@ from grader.check.judges import Judge, close
 from grader.check.judges.held_out import HeldOut
 from grader.check.patterns import describe_pattern
 from grader.check.quiz import (
-    THE_VALUE_ITSELF,
     Observation,
     Quiz,
     Trial,
@@ -27,6 +26,7 @@ from grader.notebook.statements import split_cell
 from grader.sandbox import portable
 from grader.sandbox.calls import Outcome
 from grader.sandbox.frames import is_frame
+from grader.sandbox.probes import THE_VALUE_ITSELF
 
 MOST_FOR_A_WRONG_ANSWER = 0.75
 SHARE_IF_ARGUMENT_OVERWRITTEN = 0.5

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from grader.notebook.program import Given, Program
+from grader.notebook.given import Given
+from grader.notebook.program import Program
 from grader.sandbox.calls import Outcome
 from grader.sandbox.probes import Request
 

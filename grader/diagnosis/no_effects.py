@@ -13,7 +13,7 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from grader.sandbox.solver import bounded_solver
+from grader.sandbox.solvers import bounded_solvers
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 # Python's audit events: https://docs.python.org/3/library/audit_events.html
@@ -44,7 +44,7 @@ def no_effects() -> Iterator[None]:
         stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
         stack.enter_context(contextlib.redirect_stderr(io.StringIO()))
         stack.enter_context(_memory_cap())
-        stack.enter_context(bounded_solver(_MOST_SOLVER_STEPS))
+        stack.enter_context(bounded_solvers(_MOST_SOLVER_STEPS))
         _guarded_threads.add(threading.get_ident())
         try:
             yield

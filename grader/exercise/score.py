@@ -9,9 +9,10 @@ from typing import Any, NoReturn
 import numpy as np
 
 from grader.check.judges.held_out import HeldOut
-from grader.check.quiz import THE_VALUE_ITSELF, Quiz, Trial
+from grader.check.quiz import Quiz, Trial
 from grader.exercise.case import Case
 from grader.exercise.declaration import Exercise, Seed
+from grader.sandbox.probes import THE_VALUE_ITSELF
 
 _ACCURACY = """import numpy as np
 def accuracy(labels, predictions):

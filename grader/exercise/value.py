@@ -7,9 +7,10 @@ from typing import Any
 
 from grader.check.judges import Exact, Judge
 from grader.check.judges.key import DEFAULT_RTOL, Key, kind_of
-from grader.check.quiz import THE_VALUE_ITSELF, Quiz
+from grader.check.quiz import Quiz
 from grader.exercise.case import Case
 from grader.exercise.declaration import Exercise, Mistake, Seed
+from grader.sandbox.probes import THE_VALUE_ITSELF
 
 
 @dataclass(eq=False, kw_only=True)

@@ -19,7 +19,7 @@ from typing import Any
 from grader.sandbox.calls import Outcome, call
 from grader.sandbox.probes import Request
 from grader.sandbox.runner import until_stopped
-from grader.sandbox.solver import bounded_solver
+from grader.sandbox.solvers import bounded_solvers
 
 # The limit is on processor time. A call may last this many times as long by the clock.
 _PATIENCE_ASLEEP, _PATIENCE_ON_A_BUSY_MACHINE = 3, 12
@@ -48,7 +48,7 @@ class InProcessRunner:
         drawing = ["matplotlib.pyplot"] if "drawn" in request.effects else []
         for module in [*request.probe.imports(), *drawing]:
             importlib.import_module(module)
-        with bounded_solver(_MOST_SOLVER_STEPS):
+        with bounded_solvers(_MOST_SOLVER_STEPS):
             return until_stopped(self._call(request, encoded) for encoded in request.calls)
 
     def _call(self, request: Request, encoded_call: Any) -> Outcome:

@@ -363,6 +363,7 @@ smo_step = Exercise(
         Case("the pair in the other order", [0.25, 0.25], *PAIR, 2.0, 0, 1),
         Case("two of class -1", [0.3, 0.7, 0.6, 0.2, 0.0], *FIVE, 0.7, 1, 4),
         Case("a negative t that meets a wall", [0.25, 0.25], *PAIR, 0.4, 0, 1),
+        Case("j starts at a wall, and leaves it", [0.3, 0.7, 0.6, 0.2, 0.0], *FIVE, 0.7, 3, 1),
         Case("one wall is nearer", [0.3, 0.45, 0.6, 0.35, 0.1], *FIVE, 0.6, 0, 3),
         Case(
             "one point with both labels", [0.2, 0.2], [1, -1], [[2.0, 2.0], [2.0, 2.0]], 1.5, 0, 1
