@@ -5,9 +5,11 @@ import json
 
 import pytest
 
+from grader.check.quiz_cases import QuizCases
 from grader.grading.student import StudentWork
 from grader.notebook.reading import read_notebook
 from grader.records.settings import Config
+from grader.sandbox.calls import Outcome
 from grader.sandbox.launcher import Launcher
 from tests.courses import answered, author, built, copy_of
 from tests.notebooks import with_cells
@@ -132,3 +134,11 @@ def test_a_homework_that_borrows_a_variable_gets_all_that_it_is_made_from(homewo
     root = copy_of(homework.course.root, tmp_path / "course")
     ksvm("add", "short", "--from", "lines:slope", cwd=root)
     assert list(built(root).assignment("short").tasks) == ["table", "slope"]
+
+
+def test_an_edit_mends_a_score_only_if_it_reaches_the_top_step(homework):
+    quiz = homework.exercises["guesses"].quiz(0)
+    labels = quiz.trials[-1].expected
+    outcomes = [Outcome("returned", labels + error) for error in (0.1, 0.6, 5)]
+    mended = [QuizCases(quiz).has_right_value(-1, outcome) for outcome in outcomes]
+    assert mended == [True, False, False]

@@ -59,6 +59,16 @@ def not_squared(X, Z, gamma):
     return np.exp(-gamma * np.sqrt(((X[:, None] - Z) ** 2).sum(axis=2)))
 
 
+@bumps.milestone("the squared distances", "They come first.")
+def no_squares(X, Z, gamma):
+    return ((X[:, None] - Z) ** 2).sum(axis=2)
+
+
+@bumps.milestone("the exponentials")
+def no_exponentials(X, Z, gamma):
+    return bumps(X, Z, gamma)
+
+
 EXERCISES = exercises_in(globals())
 STUBS = {name: f"def {name}(*args):\n    raise NotImplementedError()" for name in EXERCISES}
 HANDOUT = Handout([], STUBS, [], [], {}, "small", "Small", {}, {})

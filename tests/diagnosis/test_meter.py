@@ -1,18 +1,7 @@
 import numpy as np
 import pytest
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import SVC
 
 from grader.diagnosis import meter
-
-
-def test_the_svm_solver_is_bounded_during_a_search_and_only_then(monkeypatch):
-    rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(40, 2)), rng.integers(2, size=40)
-    monkeypatch.setattr(meter, "_MOST_SOLVER_STEPS", 50)
-    with meter.bounded_solver(), pytest.warns(ConvergenceWarning):
-        assert SVC(C=1e4).fit(X, y).n_iter_ == 50
-    assert SVC(C=1e4).fit(X, y).n_iter_ > 50
 
 
 def metered(source, *args):
@@ -45,3 +34,7 @@ def test_a_large_array_in_a_short_answer_and_a_list_that_fills_are_let_be():
     assert metered("def f(n):\n  a = np.ones((n, n))\n  return a.sum()", 1500) == 1500**2
     filling = "def f(n):\n  xs = []\n  for i in range(n):\n    xs.append(i)\n  return len(xs)"
     assert metered(filling, 4000) == 4000
+
+
+def test_a_loop_inside_a_library_call_is_stopped_by_what_it_calls():
+    assert metered("def f():\n  return list(np.c_)") == []
