@@ -10,7 +10,7 @@ import numpy as np
 from grader.check.judges import Exact, Numbers
 from grader.exercise import Case, Exercise
 from kernel_course.judges.smo import Decisions, Pair, PairStep, SomeRows
-from kernelsvm_ref import KernelSVM, dual, kernels, multiclass
+from kernelsvm_ref import dual, kernels, multiclass
 from kernelsvm_ref.smo import solve_dual
 
 Array = np.ndarray
@@ -565,6 +565,12 @@ def has_no_free_vector(model: Model) -> bool:
     return high - low > 0.01 and not any(low - 0.1 < b < high + 0.1 for b in stand_ins)
 
 
+def precise_svm(tol: float = 1e-9, **settings: Any) -> Any:
+    from kernelsvm_ref import KernelSVM  # It loads scikit-learn, which a release can do without.
+
+    return KernelSVM(tol=tol, **settings)
+
+
 SETTINGS: dict[str, dict[str, Any]] = {
     "the linear kernel": {"kernel": "linear", "C": 1.5, "gamma": 0.3},
     "a quadratic kernel": {"kernel": "poly", "C": 0.8, "gamma": 0.4, "degree": 2, "coef0": 1.7},
@@ -578,7 +584,7 @@ SOLVER = ["primal_objective", "duality_gap", "violating_pair", "smo_step"]
 svm_part = functools.partial(
     Exercise,
     answer="KernelSVM",
-    reference=functools.partial(KernelSVM, tol=1e-9),
+    reference=precise_svm,
     needs=SOLVER,
     forbidden="sklearn",
 )

@@ -106,6 +106,13 @@ def test_the_kit_holds_no_solution_hidden_case_or_wrong_variant(kit):
                 assert len(args) < 40 or (args in everything) != trial.hidden, (name, trial.title)
 
 
+def test_reading_the_masters_does_not_load_scikit_learn():
+    """It would be most of the time that a release takes."""
+    code = "import sys; from grader.course.folder import BUNDLED; "
+    code += "[each.handout for each in BUNDLED.select()]; assert 'sklearn' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_releasing_again_does_not_overwrite_work(tmp_path):
     release(BUNDLED.select([NAME]), tmp_path, Config())
     release(BUNDLED.select([NAME]), tmp_path, Config())
