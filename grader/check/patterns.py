@@ -69,6 +69,8 @@ def _numeric_pattern(pairs: Pairs) -> str:
         return f"Every value is {factor:.6g} times what it should be."
     if all(close(e + offset, g, atol=1e-6 * abs(offset)) for e, g in pairs):
         return f"Every value is too {'large' if offset > 0 else 'small'} by {abs(offset):.6g}."
+    if all(close(np.sort(e, axis=None), np.sort(g, axis=None)) for e, g in pairs):
+        return "The right numbers are there, but they are put in the wrong places."
     for places in range(9):
         if np.allclose(np.round(expected, places), got, rtol=1e-12, atol=1e-12):
             return f"The values are rounded to {places} decimal places. Return them unrounded."

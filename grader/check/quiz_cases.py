@@ -35,7 +35,6 @@ class QuizCases:
         self.request, self.milestones = quiz.request, quiz.milestones
         self._draws = any(module.startswith("matplotlib") for module in quiz.judge.imports())
         self._is_symbolic = "sympy" in quiz.judge.imports()
-        self._bits: dict[int, float] = {}
         # By case and the outcome's id. The outcome is kept too, so that its id is not used again.
         self._observations: dict[tuple[int, int], tuple[Outcome, Observation]] = {}
 
@@ -66,14 +65,17 @@ class QuizCases:
     def size(self, case: int) -> int:
         return self._quiz.trials[case].size
 
-    def bits(self, case: int) -> float:
-        if case not in self._bits:
-            self._bits[case] = _BITS_OF_AN_IDENTITY if self._is_symbolic else self._count_bits(case)
-        return self._bits[case]
-
-    def _count_bits(self, case: int) -> float:
+    def bits(self, case: int, outcome: Outcome | None) -> float:
+        if self._is_symbolic:
+            return _BITS_OF_AN_IDENTITY
         judge, trial, bits = self._quiz.judge, self._quiz.trials[case], 0.0
-        for leaf in _leaves([judge.essence(trial.expected), trial.effects]):
+        leaves = _leaves([judge.essence(trial.expected), trial.effects])
+        if outcome and (seen := self._observe(case, outcome)).kind == "view":
+            given = _leaves([judge.essence(seen.content), seen.effects if trial.effects else {}])
+            if len(given) == len(leaves):
+                wrong = [a for a, b in zip(leaves, given, strict=True) if not _is_near(a, b)]
+                leaves = wrong or leaves  # It may be their container that is wrong.
+        for leaf in leaves:
             bits += _bits(leaf, getattr(judge, "atol", 0))
             if bits >= _MOST_BITS_OF_A_CASE:
                 return _MOST_BITS_OF_A_CASE
@@ -147,6 +149,12 @@ def _leaves(value: Any) -> list[Any]:
     if isinstance(value, list | tuple | set):
         return [leaf for item in value for leaf in _leaves(item)]
     return [value]
+
+
+def _is_near(one: Any, other: Any) -> bool:
+    if isinstance(one, float) and isinstance(other, float):
+        return math.isclose(one, other, rel_tol=1e-6)
+    return type(one) is type(other) and bool(one == other)
 
 
 def _bits(leaf: Any, allowance: float) -> float:

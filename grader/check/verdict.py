@@ -26,7 +26,7 @@ from grader.notebook.statements import split_cell
 from grader.sandbox import portable
 from grader.sandbox.calls import Outcome
 from grader.sandbox.frames import is_frame
-from grader.sandbox.probes import THE_VALUE_ITSELF
+from grader.sandbox.probes import THE_VALUE_ITSELF, Probe
 
 MOST_FOR_A_WRONG_ANSWER = 0.75
 SHARE_IF_ARGUMENT_OVERWRITTEN = 0.5
@@ -222,6 +222,8 @@ def _with_results(
         return _told_apart(
             _with_rows(verdict, judge, trial.expected, seen.content), trial.expected, seen.content
         )
+    if type(judge).probe is not Probe.probe:  # The value is the probe's notes, not the answer's.
+        return verdict
     # What is expected may be derived from the value, as ΦΦᵀ is from Φ.
     is_derived = expected != show(trial.expected) and not quiz.is_variable
     got = f"the return value {show(outcome.value)}" if is_derived else show(outcome.value)

@@ -51,8 +51,8 @@ class Cases(Protocol):
     def size(self, case: int) -> int:
         """Return a measure by which the smallest case is the easiest to learn from."""
 
-    def bits(self, case: int) -> float:
-        """Estimate how hard this case's result is to hit by chance, in bits."""
+    def bits(self, case: int, outcome: Outcome | None) -> float:
+        """Estimate, in bits, how hard it is to put right by chance what `outcome` has wrong."""
 
     def expects_a_value(self, case: int) -> bool:
         """Say whether None is the wrong thing for a function to give in this case."""

@@ -35,7 +35,6 @@ _SEEN_WHEN_WATCHED = {
 }
 _ONE_CHANGE = "One small change makes the answer pass every case that was tried."
 _TWO_CHANGES = "Two small changes make the answer pass every case that was tried."
-_A_START = "One change there mends this case. Others still fail, for another reason."
 
 
 def diagnose(answer: FailedAnswer) -> Diagnosis:
@@ -114,7 +113,8 @@ def _diagnose_run(answer: FailedAnswer, pieces: Sequence[Piece], code: Code) -> 
 
     proof = ""
     if named and (answer.cases.is_telling(named) or not slips):
-        remarks = hint.on_named_mistake(code, named, answer.cases.hints[named], slips, error)
+        sure = slips if evidence.can_place_a_mistake else []
+        remarks = hint.on_named_mistake(code, named, answer.cases.hints[named], sure, error)
     else:
         slips, proof = (slips, _ONE_CHANGE) if slips else _further_slips(answer, search, findings)
         if slips and hint.adds_to(code, slips, findings, evidence.is_thin):
@@ -143,10 +143,8 @@ def _further_slips(
     """Look further, where no one edit is believed. Also return the sentence on what is proved."""
     if any(finding.is_complete for finding in findings):
         return [], ""
-    if slips := search.two_slips(answer.outcomes):
-        return slips, _TWO_CHANGES if all(slip.edits for slip in slips) else ""
-    slips = [] if any(finding.cause for finding in findings) else search.partial_mend()
-    return slips, _A_START if slips else ""
+    slips = search.two_slips(answer.outcomes)
+    return slips, _TWO_CHANGES if slips and all(slip.edits for slip in slips) else ""
 
 
 def _findings(
@@ -177,7 +175,7 @@ def _without_a_mend(
     remarks = hint.on_findings(code, findings)
     if facts.failure or any(finding.is_complete for finding in findings):
         return remarks
-    if missed := missed_milestone(code, runner, evidence.passed):
+    if missed := missed_milestone(code, runner):
         return [missed, *remarks]
     return remarks or hint.on_findings(code, _last_right_value(code, facts, evidence))
 

@@ -7,17 +7,20 @@ fault elsewhere. So each mend gets a cost: its rank, plus what speaks against it
 import ast
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from grader.diagnosis.answer import FailedAnswer
 from grader.diagnosis.code import Code, Edit, names_read
 from grader.diagnosis.edit_runner import FEWEST_LINES, EditRunner
 from grader.diagnosis.facts import Facts
+from grader.sandbox.calls import Outcome
 
 _CONCLUSIVE_BITS = 60
 _THIN_BITS = 30
+_BITS_TO_PLACE = 4
 _RANK_FOR_FREE = 1.5
+"""A common slip is believed on any evidence, unless all there is to hit is one value."""
 _BITS_PER_RANK = 6
 _FOR_EACH_NAME_LEFT_UNUSED = 3
 _FOR_SHORTER_CODE = 0.3
@@ -38,7 +41,8 @@ class Evidence:
         outcomes = enumerate(answer.outcomes)
         self.passed = {case for case, outcome in outcomes if runner.is_right(case, outcome)}
         """The cases that the answer passes as it is."""
-        self.bits = self._bits(runner, set(runner.order) - self.passed)
+        self.bits = _bits(runner, dict(enumerate(answer.outcomes)), set(runner.order) - self.passed)
+        self._free_rank = 0 if answer.is_variable else _RANK_FOR_FREE
         cases, passed = len(runner.order), len(self.passed)
         self._is_mostly_right = runner.cases.is_numerical and passed >= max(3, cases / 2)
 
@@ -52,21 +56,24 @@ class Evidence:
         """Whether the answer fails only a few small cases, which many edits would get past."""
         return self.bits < _THIN_BITS and 2 * len(self.passed) >= len(self._runner.order)
 
+    @property
+    def can_place_a_mistake(self) -> bool:
+        """Whether an edit that passes shows where a named mistake is, and is no second answer."""
+        return self.bits >= _BITS_TO_PLACE
+
     def highest_rank(self) -> float:
         """Return the rank above which no edit could be believed, however many cases it passed."""
         bits = self.bits
         if further := self._further:
-            bits += self._bits(further, set(further.order) - further.passed_by(self._code.text))
-        return _RANK_FOR_FREE + bits / _BITS_PER_RANK
+            failed = set(further.order) - further.passed_by(self._code.text)
+            bits += _bits(further, further.seen.get(self._code.text, {}), failed)
+        return self._free_rank + bits / _BITS_PER_RANK
 
-    def weigh(self, edits: Sequence[Edit], text: str, bits: float | None = None) -> Mend | None:
-        """Return a mend with its cost, or None if the cases that it mends are too few to tell.
-
-        `bits` is what those cases hold, unless they are all the failing ones.
-        """
+    def weigh(self, edits: Sequence[Edit], text: str) -> Mend | None:
+        """Return a mend with its cost, or None if the cases that it mends are too few to tell."""
         if self._is_mostly_right and any(map(_would_change_every_result, edits)):
             return None
-        bits = self.bits if bits is None else bits
+        bits = self.bits
         (size, unused), (size_before, unused_before) = map(
             _size_and_unused, (text, self._code.text)
         )
@@ -76,18 +83,15 @@ class Evidence:
             before, after = further.passed_by(self._code.text), further.passed_by(text)
             if 4 * len(before - after) > len(after - before):
                 return None
-            bits += self._bits(further, after - before)
+            bits += _bits(further, further.seen.get(self._code.text, {}), after - before)
             if len(after) < len(further.order):
                 cost, bits = cost + _FOR_A_FURTHER_CASE_THAT_FAILS, bits / 2
         # An edit at the line of an error is tried sooner, but is no less likely to be a fluke.
         far_fetched = cost + sum(edit.is_at_the_error for edit in edits)
-        if far_fetched > _RANK_FOR_FREE + bits / _BITS_PER_RANK / len(edits):
+        if far_fetched > self._free_rank + bits / _BITS_PER_RANK / len(edits):
             return None
         # Taking a wrong step out is a likelier mend than adding another that undoes it.
         return Mend(tuple(edits), text, cost - _FOR_SHORTER_CODE if size < size_before else cost)
-
-    def bits_of(self, cases: set[int]) -> float:
-        return self._bits(self._runner, cases)
 
     def against_the_master(self, mends: Sequence[Mend]) -> list[Mend]:
         """Raise the cost of the mends whose intermediate values agree less with the master's."""
@@ -127,15 +131,13 @@ class Evidence:
         runner.most_lines = math.ceil(self._runner.most_lines / FEWEST_LINES) * 100
         return runner
 
-    @staticmethod
-    def _bits(runner: EditRunner, cases: set[int]) -> float:
-        """Measure how unlikely it is that a wrong edit mends just these cases."""
-        bits = sum(map(runner.cases.bits, cases))
-        is_yes_or_no = all(runner.cases.bits(case) <= 1 for case in runner.order)
-        # A wrong edit to such an answer flips results at random, and has to flip the right ones.
-        return (
-            bits + 2 * math.log2(math.comb(len(runner.order), len(cases))) if is_yes_or_no else bits
-        )
+
+def _bits(runner: EditRunner, before: Mapping[int, Outcome], cases: set[int]) -> float:
+    """Measure how unlikely it is that a wrong edit mends just these cases, which gave `before`."""
+    bits = sum(runner.cases.bits(case, before.get(case)) for case in cases)
+    is_yes_or_no = all(runner.cases.bits(case, None) <= 1 for case in runner.order)
+    # A wrong edit to such an answer flips results at random, and has to flip the right ones.
+    return bits + 2 * math.log2(math.comb(len(runner.order), len(cases))) if is_yes_or_no else bits
 
 
 def _would_change_every_result(edit: Edit) -> bool:

@@ -52,6 +52,7 @@ _TITLES = {
     "error_value": "A value that the operation cannot take",
     "carried_over": "One call leaves something behind for the next",
     "argument_replaced": "A loop's variable replaces an argument",
+    "fitted_twice": "A transformer is fitted again to the second set",
     "fixed_condition": "A condition that always comes out the same",
     "in_place_none": "The None from a method that works in place is used",
     "item_as_position": "An item is used as a position",

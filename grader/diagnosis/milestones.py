@@ -18,13 +18,14 @@ from grader.diagnosis.remarks import Remark
 
 _TOLERANCE = 1e-6
 _LARGEST_PLAIN_DENOMINATOR = 300
+_PARTLY = "It gets some of those values, but leaves the others out or gets them wrong."
 
 Numbers = Mapping[int, np.ndarray]
 """By case: the magnitudes of all that the answer worked out, sorted."""
 
 
-def missed_milestone(code: Code, runner: EditRunner, passed: set[int]) -> Remark | None:
-    """Tell of the first milestone that the answer lacks. `passed` has the cases that it passes."""
+def missed_milestone(code: Code, runner: EditRunner) -> Remark | None:
+    """Tell of the first milestone that the answer lacks."""
     if not runner.cases.milestones:
         return None
     numbers, lines_run = runner.numbers_met(code.text)
@@ -32,25 +33,28 @@ def missed_milestone(code: Code, runner: EditRunner, passed: set[int]) -> Remark
     statements = {code.statement_of(node) for node in work}
     if any(s.lineno not in lines_run and not isinstance(s, ast.Raise) for s in statements):
         return None  # The milestone may be among the lines that were never reached.
-    opening = "No step of this code gives"
+    opening = "This code never arrives at"
     for milestone in runner.cases.milestones:
-        if _is_missed(milestone, numbers, passed):
-            words = f"{opening} {milestone.what}. {milestone.advice}".rstrip()
+        if _is_missed(milestone, numbers, shown=runner.order[0]):
+            advice = _PARTLY if _is_partly_there(milestone, numbers) else milestone.advice
+            words = f"{opening} {milestone.what}. {advice}".rstrip()
             return Remark(milestone.id, words, is_named=True)
-        if _is_surely_reached(milestone, numbers):
-            opening = f"This code works out {milestone.what}, but no step of it gives"
+        if any(map(milestone.forms, numbers)):
+            if not _is_surely_reached(milestone, numbers):
+                return None  # A later one would be missed for a fault that may lie here.
+            opening = f"This code works out {milestone.what}, but never arrives at"
     return None
 
 
-def _is_missed(milestone: Milestone, numbers: Numbers, passed: set[int]) -> bool:
-    """Say whether it is lacking in every form on most cases, a failing one among them."""
+def _is_missed(milestone: Milestone, numbers: Numbers, shown: int) -> bool:
+    """Say whether it is lacking in every form on most cases, and not there on the one shown."""
     forms = {case: milestone.forms(case) for case in numbers if milestone.forms(case)}
-    missed = {
+    reached = {
         case
         for case in forms
-        if not any(_holds(numbers[case], form, _may_be_rescaled(form)) for form in forms[case])
+        if any(_holds(numbers[case], form, _may_be_rescaled(form)) for form in forms[case])
     }
-    return 2 * len(missed) > len(forms) and not missed <= passed
+    return 2 * len(reached) < len(forms) and shown not in reached
 
 
 def _is_surely_reached(milestone: Milestone, numbers: Numbers) -> bool:
@@ -59,13 +63,24 @@ def _is_surely_reached(milestone: Milestone, numbers: Numbers) -> bool:
     return bool(cases) and all(_holds(numbers[c], milestone.forms(c)[0], False) for c in cases)
 
 
+def _is_partly_there(milestone: Milestone, numbers: Numbers) -> bool:
+    """Say whether most cases have some of its values, and not by chance,."""
+    forms = {case: milestone.forms(case)[0] for case in numbers if milestone.forms(case)}
+    with_some = sum(
+        any(_holds(numbers[case], [value], False) for value in values if not _is_plain(value))
+        for case, values in forms.items()
+    )
+    return 2 * with_some > len(forms)
+
+
 def _may_be_rescaled(values: Sequence[float]) -> bool:
     """Say no for values so few, or in so plain a ratio, that some factor would fit by chance."""
-    if len(values) < 3:
-        return False
-    ratio = values[-1] / values[-2]
-    plain = Fraction(ratio).limit_denominator(_LARGEST_PLAIN_DENOMINATOR)
-    return not math.isclose(plain, ratio, rel_tol=_TOLERANCE)
+    return len(values) >= 3 and not _is_plain(values[-1] / values[-2])
+
+
+def _is_plain(number: float) -> bool:
+    plain = Fraction(number).limit_denominator(_LARGEST_PLAIN_DENOMINATOR)
+    return math.isclose(plain, number, rel_tol=_TOLERANCE)
 
 
 def _holds(numbers: np.ndarray, values: Sequence[float], rescaled: bool) -> bool:

@@ -235,6 +235,21 @@ def _misread_condition(code: Code, facts: Facts, node: Any) -> Finding | None:
     return None
 
 
+def _fitted_twice(code: Code, facts: Facts, node: Any) -> Finding | None:
+    """Find `scaler.fit_transform(train)` followed by `scaler.fit_transform(test)`."""
+    if called_name(node) != "fit_transform":
+        return None
+    for other in code.within(code.function_of(node) or code.tree):
+        is_again = called_name(other) == "fit_transform" and other.lineno > node.lineno
+        if is_again and facts.ran(other) and code.source(other.func) == code.source(node.func):
+            words = (
+                "`fit_transform` is called twice, and fits afresh each time. So the two results "
+                "are not in the same columns or on the same scale."
+            )
+            return Finding("fitted_twice", words, (node, other), is_complete=False)
+    return None
+
+
 _FINDERS: list[Callable[[Code, Facts, Any], Finding | None]] = [
     _uses_none,
     _never_called,
@@ -246,4 +261,5 @@ _FINDERS: list[Callable[[Code, Facts, Any], Finding | None]] = [
     _result_dropped,
     _resized_in_its_loop,
     _never_equal,
+    _fitted_twice,
 ]

@@ -22,7 +22,6 @@ _RIVALS_TRIED_WITHIN = 1.0
 _RIVALS_TOLD_WITHIN = 0.45
 _MOST_RIVALS = 6
 _MOST_FIRST_EDITS, _MOST_SECOND_EDITS = 60, 400
-_MOST_PARTIAL_MENDS, _FEWEST_CASES_MENDED = 12, 2
 _CERTAIN, _LIKELY = 2, 3.5
 _ENOUGH_CASES = 6
 _WORD = re.compile(r"\w+")
@@ -76,21 +75,6 @@ class Search:
             if self._is_no_accident(tried[text], text, mistake):
                 return [Slip((tried[text],)), Slip(mistake=mistake)]
         return []
-
-    def partial_mend(self) -> list[Slip]:
-        """Find a likely edit that mends the case that is shown, and spoils no other."""
-        runner, shown, mends = self._runner, self._runner.order[0], []
-        texts = (text for text, edits in self._made.items() if len(edits) == 1)
-        ran = (text for text in texts if shown in runner.seen.get(text, ()))
-        mending = (text for text in ran if runner.is_right(shown, runner.seen[text][shown]))
-        for text in itertools.islice(mending, _MOST_PARTIAL_MENDS):
-            edits, before = self._made[text], self._evidence.passed
-            passed = runner.passed_by(text) if edits[0].rank <= _LIKELY else before
-            if passed > before and len(passed - before) >= _FEWEST_CASES_MENDED:
-                bits = self._evidence.bits_of(passed - before) / 2
-                mends.append((len(passed), self._evidence.weigh(edits, text, bits)))
-        most = max((count for count, mend in mends if mend), default=0)
-        return _as_slips(self._closest([m for count, m in mends if m and count == most]))
 
     def _best_mends(
         self,

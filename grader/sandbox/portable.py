@@ -113,6 +113,8 @@ class _Module:
             visible = value.__globals__ | dict(zip(value.__code__.co_freevars, cells, strict=True))
             # A default was worked out where the function was made, from names that may be gone.
             for position, default in enumerate(value.__defaults__ or ()):
+                if isinstance(node.args.defaults[position], ast.Constant):
+                    continue
                 visible[key := f"_{name}_default_{position}"] = default
                 node.args.defaults[position] = ast.Name(key)
         if isinstance(node, ast.Lambda):

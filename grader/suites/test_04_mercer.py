@@ -239,11 +239,11 @@ sigmoid_counterexample = Exercise(
 
 
 @sigmoid_counterexample.mistake(
-    "The points and settings that you return give a matrix that passes the test. "
-    "A counterexample is a sample whose matrix fails it."
+    "The points and settings that you return give a matrix that passes the test. Return ones for "
+    "which `is_psd` of the sigmoid matrix is False."
 )
 def sample_passes() -> tuple[Array, float, float]:
-    return np.eye(2), 1.0, 0.0
+    return np.diag([1.0, 2.0]), 1.0, 0.0
 
 
 @sigmoid_counterexample.mistake(
@@ -414,7 +414,10 @@ def products_not_flattened(A: Array, B: Array) -> Array:
     return A[:, :, None] * B[:, None, :]
 
 
-@product_features.mistake("Each point has become a column. Φ has one row per point.")
+@product_features.mistake(
+    "The result has a row for each pair of features. Φ has one row per point, and the pairs are "
+    "its columns."
+)
 def points_as_columns(A: Array, B: Array) -> Array:
     return np.array([a * b for a in A.T for b in B.T])
 

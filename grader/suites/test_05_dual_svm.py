@@ -644,3 +644,15 @@ def no_first_step(K: Array, y: Array, C: float, lr: float, n_steps: int) -> Any:
 )
 def no_second_step(K: Array, y: Array, C: float, lr: float, n_steps: int) -> Any:
     return fit_dual(K, y, C, lr, 2)[0]
+
+
+@fit_dual.mistake(
+    "Clipping at each step and one projection at the end is too late. Every step has to end on "
+    "both constraints."
+)
+def clipped_then_projected(K: Array, y: Array, C: float, lr: float, n_steps: int) -> Fit:
+    alpha = np.zeros(len(y))
+    for _ in range(n_steps):
+        alpha = np.clip(alpha + lr * dual_gradient(alpha, y, K), 0, C)
+    alpha = project(alpha, y, C)
+    return alpha, compute_bias(alpha, y, K, C)

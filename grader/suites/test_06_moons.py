@@ -230,6 +230,15 @@ def no_rbf_accuracy(*case: Any) -> float:
     return accuracy_of("rbf", *case)
 
 
+@compare_kernels.mistake(
+    "No test point of class -1 ever counts as right, as if it were predicted as 0. The labels are "
+    "-1 and +1."
+)
+def zero_for_minus_one(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> dict:
+    models = three_svcs(X_train, y_train)
+    return {name: np.mean((m.predict(X_test) > 0) == y_test) for name, m in models.items()}
+
+
 RBF = {"kernel": "rbf", "C": 4.0, "gamma": 0.8}
 CUBIC = {"kernel": "poly", "C": 3.0, "gamma": 0.4, "coef0": 1.5}
 LINEAR = {"kernel": "linear", "C": 0.7}

@@ -256,6 +256,14 @@ def no_mean_over_folds(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -
     return cross_validated(X, y, Cs, gammas, folds)
 
 
+@search_grid.mistake(
+    "Each entry's mean takes in the scores of the earlier gammas in its row. Start a fresh list "
+    "for each pair of C and gamma."
+)
+def scores_carried_along_a_row(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
+    return np.cumsum(cross_validated(X, y, Cs, gammas, folds), 1) / np.arange(1, len(gammas) + 1)
+
+
 def free_and_bounded(svc: SVC) -> tuple[int, int]:
     bounded = int(np.sum(svc.C - np.abs(svc.dual_coef_) <= 1e-8 * svc.C))
     return len(svc.support_) - bounded, bounded
@@ -317,7 +325,10 @@ def counts_swapped(svc: SVC) -> Any:
     return support_counts(svc)[::-1]
 
 
-@support_counts.mistake("n_support_ splits the support vectors by class, not by the size of α.")
+@support_counts.mistake(
+    "These are the numbers of support vectors in the two classes. Free or bounded goes by whether "
+    "α is below C, not by class or sign."
+)
 def counted_by_class(svc: SVC) -> Any:
     return svc.n_support_
 
@@ -348,6 +359,22 @@ def bounded_if_misclassified(svc: SVC) -> Any:
 )
 def bounded_counted_as_free_too(svc: SVC) -> Any:
     return len(svc.support_), support_counts(svc)[1]
+
+
+@support_counts.mistake(
+    "These are the numbers of positive and of negative coefficients, which are the two classes. "
+    "Free or bounded goes by whether α is below C."
+)
+def counted_by_sign(svc: SVC) -> Any:
+    return svc.n_support_[::-1]
+
+
+@support_counts.mistake(
+    "The first count has all the support vectors in it, and the second takes the bound to be 1. "
+    "Compare each α with this model's own C."
+)
+def all_free_and_bound_of_one(svc: SVC) -> Any:
+    return len(svc.support_), np.sum(np.isclose(np.abs(svc.dual_coef_), 1))
 
 
 def refitted(svc: SVC, X: Array, y: Array) -> SVC:
@@ -530,14 +557,13 @@ def sigmoid_of_the_example(model: Any, X: Array, y: Array, folds: Folds, X_new: 
     return 1 / (1 + np.exp(-2 * clone(model).fit(X, y).decision_function(X_new)))
 
 
-@platt_probabilities.milestone(
-    "Platt's probabilities",
-    "They come from one sigmoid, fitted to the held-out decision values of the given folds, and "
-    "one model that is fitted to all of X.",
+@platt_probabilities.mistake(
+    "This is the probability of whichever class is likelier. Return that of class +1, even where "
+    "it is small."
 )
-def no_platt_scaling(settings: Settings, in_pipeline: bool, *data: Any) -> Array:
-    model = SVC(**settings)
-    return calibrated(make_pipeline(StandardScaler(), model) if in_pipeline else model, *data)
+def likelier_class(model: Any, X: Array, y: Array, folds: Folds, X_new: Array) -> Array:
+    positive = platt_probabilities(model, X, y, folds, X_new)
+    return np.maximum(positive, 1 - positive)
 
 
 def cosine_features(X: Array, W: Array, offsets: Array) -> Array:

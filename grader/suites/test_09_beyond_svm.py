@@ -123,8 +123,8 @@ def training_residuals(K: Array, y: Array, lam: float) -> Array:
 
 
 @loo_residuals.mistake(
-    "Each alpha is scaled by the diagonal of K + λI here. The shortcut needs the diagonal of the "
-    "inverse, which allows for how the other coefficients change."
+    "These residuals leave the other coefficients as they are in the full fit, but holding a "
+    "point out changes them. Refit without it, or use the diagonal of the inverse of K + λI."
 )
 def diagonal_inverted(K: Array, y: Array, lam: float) -> Array:
     return kernel_ridge(K, y, lam) * (np.diag(K) + lam)
@@ -293,3 +293,31 @@ def no_coordinates(K: Array, n_components: int) -> Any:
 
 
 kept_variance = Value(atol=0.01, needs=["center_gram", "kernel_pca"])
+
+
+@kept_variance.mistake("That is the share for K as it is given. Both sums need the centred K.")
+def nothing_centred() -> float:
+    return 0.492
+
+
+@kept_variance.mistake("The total is that of the uncentred K. It has to be of the centred K too.")
+def total_not_centred() -> float:
+    return 0.279
+
+
+@kept_variance.mistake("That is the share of one component. Add up the two largest.")
+def one_component() -> float:
+    return 0.202
+
+
+@kept_variance.mistake(
+    "That is next to nothing. Check that you take the two largest eigenvalues, and that they "
+    "and the total are both sums or both means."
+)
+def next_to_nothing() -> float:
+    return 0.0
+
+
+@kept_variance.mistake("That is in per cent. Give a share between 0 and 1.")
+def per_cent() -> float:
+    return 100 * kept_variance.reference

@@ -106,6 +106,20 @@ def cut_into_blocks(s: str, t: str, k: int) -> int:
     return sum(in_s[word] * in_t[word] for word in in_s)
 
 
+@spectrum_kernel.mistake("Occurrences in t that overlap are missed, as they are by str.count.")
+def overlaps_missed_in_t(s: str, t: str, k: int) -> int:
+    return sum(t.count(s[start : start + k]) for start in range(len(s) - k + 1))
+
+
+@spectrum_kernel.mistake(
+    "Only as many words of t are read as s has. The strings can differ in length, so each needs "
+    "its own range."
+)
+def t_cut_to_the_length_of_s(s: str, t: str, k: int) -> int:
+    starts = range(len(s) - k + 1)
+    return sum(s[p : p + k] == t[q : q + k] for p in starts for q in starts)
+
+
 def gram_cases(rng: Rng) -> Iterator[Case]:
     for title, n, d, size in [
         ("five points", 5, 6, 1.0),
@@ -157,6 +171,17 @@ def no_lengths(K: Array) -> Iterator[Any]:
 @normalize_gram.milestone("each entry of K divided by both its row's length and its column's")
 def no_division(K: Array) -> Any:
     return normalize_gram(K)
+
+
+@normalize_gram.mistake(
+    "Later entries are divided by diagonal entries that have already been set to 1. Read the "
+    "lengths from K as it was given."
+)
+def diagonal_overwritten(K: Array) -> Array:
+    N = K.astype(float)
+    for i, j in np.ndindex(N.shape):
+        N[i, j] /= np.sqrt(N[i, i] * N[j, j])
+    return N
 
 
 def spectrum_grams(sequences: list[str], k: int) -> list[Array]:
@@ -254,6 +279,14 @@ def gram_as_features(sequences: list[str], y: Array, ks: list[int], folds: Folds
 )
 def table_transposed(sequences: list[str], y: Array, ks: list[int], folds: Folds) -> pd.DataFrame:
     return cv_table(sequences, y, ks, folds).T
+
+
+@cv_table.milestone(
+    "the normalised Gram matrix",
+    "Check that K holds `spectrum_kernel` once for every pair, and that `normalize_gram` gets it.",
+)
+def no_gram_matrix(sequences: list[str], y: Array, ks: list[int], folds: Folds) -> Any:
+    return spectrum_grams(sequences, ks[0])[1]
 
 
 @cv_table.milestone(

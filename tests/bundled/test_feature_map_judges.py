@@ -44,6 +44,7 @@ def test_an_identity_that_expanding_does_not_reveal_is_right():
 def test_a_failure_lists_only_the_monomials_that_differ():
     assert map_fault([x1**2, x1 * x2, x2**2, 3]) == (
         "In φ(x)·φ(z), x1*x2*z1*z2 has coefficient 1 and needs 2; 1 has coefficient 9 and needs 0."
+        " So the feature that gives 1, when it meets its twin in z, is a wrong one."
     )
 
 

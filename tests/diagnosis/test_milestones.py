@@ -21,21 +21,24 @@ BY_LOOPS = (
 def test_the_first_milestone_that_is_missed_is_named():
     verdict = verdict_on(bumps("return np.tanh(gamma * X @ Z.T)"))
     assert verdict.diagnosis == "no_squares"
-    assert verdict.hint == "No step of this code gives the squared distances. They come first."
+    assert verdict.hint == "This code never arrives at the squared distances. They come first."
 
 
 @pytest.mark.parametrize("body", [(SQUARES, ANOTHER_CURVE), BY_LOOPS], ids=["arrays", "loops"])
 def test_a_milestone_is_reached_in_any_style(body):
     assert verdict_on(bumps(*body)).hint == (
-        "This code works out the squared distances, but no step of it gives the exponentials."
+        "This code works out the squared distances, but never arrives at the exponentials."
     )
 
 
 def test_a_rescaled_milestone_is_neither_missed_nor_said_to_be_right():
     scaled = "D = ((1.7 * X[:, None] - 1.7 * Z) ** 2).sum(axis=2)"
-    assert verdict_on(bumps(scaled, ANOTHER_CURVE)).hint == (
-        "No step of this code gives the exponentials."
-    )
+    assert not verdict_on(bumps(scaled, ANOTHER_CURVE)).diagnosis
+
+
+def test_a_milestone_that_is_partly_there_gets_no_advice_on_its_formula():
+    skipping = [line.replace("enumerate(Z)", "enumerate(Z[:1])") for line in BY_LOOPS]
+    assert verdict_on(bumps(*skipping)).hint.endswith("leaves the others out or gets them wrong.")
 
 
 def test_nothing_is_called_missing_that_lies_in_a_line_which_never_ran():

@@ -112,7 +112,7 @@ def short_search(monkeypatch):
 )
 def test_without_a_slip_the_error_is_put_in_words(short_search, cause, words, source):
     verdict = verdict_on(source)
-    assert (verdict.diagnosis, verdict.one_slip) == (cause, False)
+    assert (verdict.diagnosis.split(JOINER)[-1], verdict.one_slip) == (cause, False)
     assert words in verdict.hint
     assert title(cause)
 
@@ -131,7 +131,7 @@ def test_rows_that_are_all_one_list():
     ("entry", "cause"),
     [
         ("(X[i, 0] - Z[j, 0]) ** 2 + (X[i][1] - Z[j][1]) ** 2", "fixed_columns"),
-        ("X[i, 0] * Z[j, 0] + X[i, 1] * Z[j, 1] + X[i] @ Z[j]", ""),
+        ("X[i, 0] * Z[j, 0] + X[i, 1] * Z[j, 1] + X[i] @ Z[j]", "no_squares"),
     ],
 )
 def test_columns_are_built_in_only_if_no_others_are_read(short_search, entry, cause):

@@ -92,6 +92,8 @@ class UnfittedPipeline(Numbers):
             return _not_a("a Pipeline", model)
         if not isinstance(model[-1], SVC):
             return _not_a("an SVC as the last step", model[-1])
+        if any(isinstance(step, type) for _, step in model.steps):
+            return {"problem": "One of the steps is a class, and no object has been made of it."}
         steps = zip(model.steps, function(*arguments).steps, strict=False)
         if any(one is other and hasattr(one, "fit") for (_, one), (_, other) in steps):
             return {"problem": "Two calls share a step, so fitting one pipeline changes the other."}

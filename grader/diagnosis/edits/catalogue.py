@@ -36,7 +36,7 @@ def all_edits(context: Context) -> list[Edit]:
         edits = [edit for family in _FAMILIES for edit in family.edits(site)]
         if _has_a_long_axis(site):
             edits = [edit for edit in edits if not _may_pair_all_entries(edit)]
-        if code.function_of(node) and node.lineno not in facts.lines_run:
+        if code.function_of(node) and _first_line(code, node) not in facts.lines_run:
             edits = [replace(edit, reached=False) for edit in edits]
         elif facts.failure and node.lineno == facts.failure.line:
             edits = [
@@ -47,6 +47,13 @@ def all_edits(context: Context) -> list[Edit]:
             ]
         found += edits
     return sorted(found + _repeated(found), key=lambda edit: edit.rank)
+
+
+def _first_line(code: Code, node: Any) -> int:
+    """Return the line that has to be run for an edit here to matter: for an `elif`, its `if`."""
+    parent = code.parents[node]
+    is_elif = isinstance(node, ast.If) and isinstance(parent, ast.If) and parent.orelse == [node]
+    return int(parent.lineno if is_elif else node.lineno)
 
 
 def _has_a_long_axis(site: Site) -> bool:

@@ -151,7 +151,7 @@ def _arithmetic(site: Site) -> Iterator[Edit]:
     is_compared = isinstance(parent, ast.Compare) and called_name(site.node) != "len"
     if (
         ((sort == "whole" and not is_compared) or is_count)
-        and not is_constant
+        and not (is_constant or isinstance(getattr(site.node, "operand", None), ast.Constant))
         and not isinstance(operator, _SUMS)
     ):
         for form in ("{} + 1", "{} - 1"):

@@ -24,6 +24,8 @@ def edits(site: Site) -> Iterator[Edit]:
                 yield site.rewrite("constant", 2, f"{site.it} is the wrong value here.", str(other))
         case ast.Constant(value=int(value) | float(value)):
             yield from _numbers(site, value)
+        case ast.UnaryOp(ast.USub(), ast.Constant(1)) if isinstance(site.parent, ast.Subscript):
+            yield site.rewrite("index", 1.8, "the index `-1` picks from the wrong end.", "0")
         case ast.Constant(value=str(value)):
             yield from _texts(site, value)
         case ast.Attribute(attr="T", value=matrix):
@@ -89,16 +91,29 @@ def _names(site: Site, name: str) -> Iterator[Edit]:
             words = f"{site.it} is not the variable that is needed here.{site.never_used(other)}"
             yield site.splice("name", rank, words, span, other)
     holder = site.code.parents[site.parent] if isinstance(site.parent, ast.Tuple) else site.parent
-    if is_read and site.fact.sort == "whole" and called_name(holder) in TAKE_A_SIZE:
+    is_divisor = type(getattr(holder, "op", None)) is ast.Div and holder.right is site.node
+    if is_read and site.fact.sort == "whole" and (is_divisor or called_name(holder) in TAKE_A_SIZE):
         for other, fact in site.names.items():
             for size in fact.size_expressions(other):
                 yield site.splice(
                     "name", 2.7, f"{site.it} is not the size that is needed here.", span, size
                 )
+    for made in _made_from(site, name) if is_read else ():
+        words = f"{site.it} is used as it is here, and elsewhere as {site.code.quote(made)}."
+        yield site.splice("name", 3, words, span, site.code.source(made))
     if is_read and site.fact.sort in ("whole", "number"):
         for value in "012":
             words = f"{site.it} is not the value that is needed here."
             yield site.splice("name", 6.5, words, span, value)
+
+
+def _made_from(site: Site, name: str) -> Iterator[ast.Call]:
+    """Yield the other places where a call turns this array into one of the same shape."""
+    for node in site.code.nodes if site.fact.sort == "array" else ():
+        match node:
+            case ast.Call(ast.Name(), [ast.Name(id=given)]) if given == name:
+                if node is not site.parent and site.facts.of(node).shape == site.fact.shape:
+                    yield node
 
 
 def _partner_in_append(site: Site) -> str:
@@ -233,6 +248,9 @@ def _indices(site: Site) -> Iterator[Edit]:
     array, index = site.node.value, site.node.slice
     span, words = site.code.span(index), f"{site.it} picks the wrong part."
     if isinstance(index, ast.Tuple):
+        if [site.facts.of(item).axes for item in index.elts] == [1, 1]:
+            pairs = f"{site.it} pairs the two indices entry by entry, and so picks no block."
+            yield site.rewrite("index", 1, pairs, "{}[{}][:, {}]", array, *index.elts)
         for item in index.elts:
             yield site.splice("index", 4.2, words, site.without(index.elts, item), "")
             if not isinstance(item, ast.Slice):

@@ -57,14 +57,7 @@ class KernelIdentity(Judge):
         )
         if (more := len(differences) - _DIFFERENCES_SHOWN) > 0:
             listed += f"; and {more} more"
-        nearly = all(math.isclose(needs, has, rel_tol=0.03) for _, needs, has in differences)
-        advice = " Is a constant rounded?" if nearly else ""
-        if any(_pairs_unlike_terms(monomial) for monomial, _, _ in differences):
-            advice = (
-                " A feature that is a sum pairs one of its terms in x with another in z, which "
-                "the kernel never does. Give each monomial a feature of its own."
-            )
-        return f"In φ(x)·φ(z), {listed}.{advice}"
+        return f"In φ(x)·φ(z), {listed}. {_advice(differences)}"
 
     def alike(self, args: Args, known: dict[str, Any], got: dict[str, Any]) -> bool:
         return known["real"] == got["real"] and not _differences(known["terms"], got["terms"])
@@ -120,6 +113,23 @@ def _differences(
 ) -> list[tuple[str, float, float]]:
     pairs = ((term, expected.get(term, 0.0), got.get(term, 0.0)) for term in expected | got)
     return [(term, needs, has) for term, needs, has in pairs if abs(needs - has) > TOLERANCE]
+
+
+def _advice(differences: list[tuple[str, float, float]]) -> str:
+    """Say what the first wrong coefficient means for the features."""
+    if all(math.isclose(needs, has, rel_tol=0.03) for _, needs, has in differences):
+        return "Is a constant rounded?"
+    if any(_pairs_unlike_terms(monomial) for monomial, _, _ in differences):
+        return (
+            "A feature that is a sum pairs one of its terms in x with another in z, which the "
+            "kernel never does. Give each monomial a feature of its own."
+        )
+    monomial, needs, has = min(differences, key=lambda d: (bool(d[1]), bool(d[2])))
+    if not needs:
+        return f"So the feature that gives {monomial}, when it meets its twin in z, is a wrong one."
+    if not has:
+        return f"So a feature is missing: the one that gives {monomial} with its twin in z."
+    return f"So the features that give {monomial} have the wrong weight, which enters squared."
 
 
 def _pairs_unlike_terms(monomial: str) -> bool:

@@ -111,7 +111,20 @@ class SigmoidCounterexample(Judge):
             raise Unfit("X, gamma, coef0 and the matrix that they give must all be finite.")
         # Scaled to norm 1, a matrix that passes is no further than 1 from the identity.
         unit = K / (np.linalg.norm(K, 2) or 1.0)
-        return bool(np.linalg.norm(np.eye(len(K)) - unit, 2) > 1 + self.allowance)
+        fails = bool(np.linalg.norm(np.eye(len(K)) - unit, 2) > 1 + self.allowance)
+        if not fails and len(X) == 1:
+            raise Unfit("X has one row, so it is one point, whose matrix passes. Points are rows.")
+        if not fails and np.allclose(np.abs(K), 1, atol=1e-6):
+            raise Unfit(
+                "These points are so long that tanh rounds every entry to ±1, and that matrix "
+                "passes. Use smaller values."
+            )
+        if not fails and np.allclose(np.diag(K), K[0, 0]):
+            raise Unfit(
+                "The sigmoid matrix of these points passes the test. They all have one length, so "
+                "no entry outweighs the diagonal, and a negative entry alone does not fail it."
+            )
+        return fails
 
     def fault(self, args: Args, expected: bool, got: bool) -> str | None:
         return None if got else "The sigmoid matrix of these points passes the test."
