@@ -2,7 +2,7 @@
 
 from grader.diagnosis.answer import FailedAnswer
 from grader.diagnosis.code import Code, spliced
-from grader.diagnosis.edit_runner import FEWEST_LINES, EditRunner
+from grader.diagnosis.edit_runner import EditRunner
 from grader.diagnosis.edits.catalogue import all_edits
 from grader.diagnosis.edits.site import Context, Wording
 from grader.diagnosis.source import Piece
@@ -17,7 +17,7 @@ def all_mends(answer: FailedAnswer, source: str, highest_rank: float) -> list[st
     facts = runner.watch(answer.run, code.text, order[:1])
     if not facts or runner.sift([code.text], runner.is_right, order[:1]):
         return []  # It fails only by what earlier calls left behind, and no edit is offered.
-    runner.most_lines = max(FEWEST_LINES, 10 * facts.lines)
+    runner.suit(facts)
     edits = all_edits(Context(code, facts, Wording.of(answer.statements), overwrites=False))
     texts = (spliced(code.text, [e]) for e in edits if e.reached and e.rank <= highest_rank)
     return list(runner.passing(dict.fromkeys(filter(None, texts))))

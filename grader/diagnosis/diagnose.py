@@ -90,7 +90,7 @@ def _diagnose_run(answer: FailedAnswer, pieces: Sequence[Piece], code: Code) -> 
     if is_missing and not (error and error.cause == "error_stub"):
         return None
     if answer.outcomes[-1].ending != "timeout":
-        runner.most_lines = max(FEWEST_LINES, 10 * facts.lines)
+        runner.suit(facts)
     if runner.sift([code.text], runner.is_right, runner.order[:1]):
         # It passes when each call starts afresh, so no edit would prove anything.
         carried_over = unused.carried_over(code, facts)
@@ -103,7 +103,7 @@ def _diagnose_run(answer: FailedAnswer, pieces: Sequence[Piece], code: Code) -> 
 
     named = answer.named_mistake
     if named:
-        runner.allow(_FOR_A_NAMED_MISTAKE)
+        runner.allow(_FOR_A_NAMED_MISTAKE, texts=40)
     overwrites = any(outcome.overwritten for outcome in answer.outcomes)
     edits = all_edits(Context(code, facts, Wording.of(answer.statements), overwrites))
     evidence = Evidence(answer, code, runner)

@@ -27,8 +27,6 @@ _WORTH_A_REQUEST = 10_000
 _LEAST_FOR_A_CALL = 60
 
 _FIRST_BATCH, _LARGEST_BATCH = 24, 128
-_FEWEST_TEXTS = 40
-"""Even a search that is cut down tries this many more, if the whole budget allows."""
 FEWEST_LINES = 10_000
 MOST_LINES_WATCHED = 300_000
 _MOST_CASES_COLLECTED = 8
@@ -46,6 +44,7 @@ class EditRunner:
         self._answer, self.cases, self._reads, self.order = answer, cases, reads, order
         self.most_lines = FEWEST_LINES
         """How many lines an edit may run on the first case."""
+        self.calls_a_large_library = False
         self._budget = BUDGET
         self.spent = self._calls = 0
         self.is_broken = False
@@ -138,10 +137,15 @@ class EditRunner:
             self._request(wanted, cases, _ONE_REQUEST)
         return texts
 
-    def allow(self, more: int) -> None:
-        """Cut the search down to `more` than it has spent so far."""
+    def allow(self, more: int, texts: int) -> None:
+        """Cut the search down to `more` work, or to the cost of so many texts if that is more."""
         each = self.spent // len(self.seen) if self.seen else 0
-        self._budget = min(self._budget, self.spent + max(more, _FEWEST_TEXTS * each))
+        self._budget = min(self._budget, self.spent + max(more, texts * each))
+
+    def suit(self, facts: Facts) -> None:
+        """Set the limits for edits by what the answer itself did."""
+        self.most_lines = max(FEWEST_LINES, 10 * facts.lines)
+        self.calls_a_large_library = facts.calls_a_large_library
 
     def _has(self, budget: int) -> bool:
         deadline = self._answer.deadline
@@ -162,7 +166,8 @@ class EditRunner:
         """Run texts on cases until the allowance is spent, and return how many were run."""
         most_lines = self.most_lines * (1 if cases == self.order[:1] else _LARGER_CASES)
         request = self._request_json(cases)
-        probe = Trying(request, self._reads, most_lines, json.dumps(texts), allowance)
+        texts_json, is_heavy = json.dumps(texts), self.calls_a_large_library
+        probe = Trying(request, self._reads, most_lines, texts_json, allowance, is_heavy)
         replies = self._answer.run_edited(Request("", probe, [[]], seconds=self._seconds_left()))
         spent, results = _read_reply(replies[-1].value, len(texts), cases)
         self.is_broken = not results

@@ -129,6 +129,7 @@ class Evidence:
             return None
         runner = EditRunner(self._answer, cases, self._code.reads, order)
         runner.most_lines = math.ceil(self._runner.most_lines / FEWEST_LINES) * 100
+        runner.calls_a_large_library = self._runner.calls_a_large_library
         return runner
 
 

@@ -161,6 +161,7 @@ class Facts:
     loops: dict[str, Loop] = field(default_factory=dict)
     exit_line: int = 0
     """The last line that was run in the last function to end."""
+    calls_a_large_library: bool = False
 
     @classmethod
     def read(cls, reply: Any) -> Self | None:
@@ -179,6 +180,7 @@ class Facts:
                 error or None,
                 {k: Loop(int(a), bool(b), int(c)) for k, (a, b, c) in report["loops"].items()},
                 int(report["exit_line"]),
+                bool(report["calls_a_large_library"]),
             )
         except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
             return None

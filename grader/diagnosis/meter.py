@@ -5,17 +5,18 @@ searched equally far on every machine.
 """
 
 import ast
+import functools
 import math
 import re
 import sys
 from collections.abc import Callable, Sequence
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType, MethodType
 from typing import Any
 
 import numpy as np
 
 FILENAME = "<edited answer>"
-POWER = "__power__"
+POWER, UNTRACED = "__power__", "__untraced__"
 _LINE = 2
 _LIBRARY_CALL = {
     "matplotlib": 4000,
@@ -27,7 +28,9 @@ _LIBRARY_CALL = {
 }
 _SLOW_IN_SYMPY = {"expand", "simplify", "factor", "solve", "collect", "integrate", "nsimplify"}
 _SLOW_SYMPY_CALL = 20_000
-_FIT_IN_A_LIBRARY = 1500
+_LARGE_LIBRARIES = ("matplotlib", "sklearn", "pandas")
+_FITS_MANY_MODELS = re.compile(r"cross_val|CV\.fit$|_curve$")
+_FOR_MANY_MODELS = 15_000
 _FEES_FOR_EACH_LINE_ALLOWED = 40
 _MOST_BULK = 200_000
 _MOST_AXES = 8  # Broadcasting gone wrong adds one on each pass, and NumPy is slow over many.
@@ -49,6 +52,7 @@ class Meter:
         self.lines = self._fees = 0
         self._next_look = self._gap = _LINES_BETWEEN_LOOKS
         self._largest = 0.0
+        self.has_called_a_large_library = False
 
     @property
     def spent(self) -> int:
@@ -56,16 +60,7 @@ class Meter:
 
     def metered(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """Wrap a function so that its calls are counted."""
-
-        def call(*args: Any, **kwargs: Any) -> Any:
-            previous = sys.gettrace()
-            sys.settrace(self._on_call)
-            try:
-                return function(*args, **kwargs)
-            finally:
-                sys.settrace(previous)
-
-        return call
+        return functools.partial(_under_tracer, self._on_call, function)
 
     def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
         # This runs at every call inside a library too. `id()` would add an audit event to each.
@@ -77,14 +72,27 @@ class Meter:
             if package == self._forbidden:
                 raise Exhausted
             if package == "sympy" and frame.f_code.co_name in _SLOW_IN_SYMPY:
-                self._fees += _SLOW_SYMPY_CALL
+                self._charge(_SLOW_SYMPY_CALL)
             elif frame.f_code.co_name != "__init__":
-                self._fees += _LIBRARY_CALL.get(package, 0)
-        elif frame.f_code.co_name == "fit":  # One call of a library may fit many models.
-            self._fees += _FIT_IN_A_LIBRARY
+                self._charge(_LIBRARY_CALL.get(package, 0))
+                self.has_called_a_large_library |= package in _LARGE_LIBRARIES
+        return None
+
+    def _charge(self, fee: int) -> None:
+        self._fees += fee
         if self._fees > self._most_fees:
             raise Exhausted
-        return None
+
+    def untraced(self, function: Any) -> Any:
+        """Have a large library's function run for a flat fee, as tracing would double its time."""
+        package = str(getattr(function, "__module__", "")).partition(".")[0]
+        if package not in _LARGE_LIBRARIES or package == self._forbidden:
+            return function
+        if not isinstance(function, FunctionType | MethodType):
+            return function
+        name = f"{type(getattr(function, '__self__', None)).__name__}.{function.__name__}"
+        self._charge(_FOR_MANY_MODELS if _FITS_MANY_MODELS.search(name) else _LIBRARY_CALL[package])
+        return functools.partial(_under_tracer, None, function)
 
     def on_line(self, frame: FrameType, event: str, argument: object) -> Any:
         self.lines += 1
@@ -110,33 +118,58 @@ class Meter:
         self._next_look = self.lines + self._gap
 
 
-def compiled(text: str) -> CodeType:
-    """Compile edited code, with a guard on `**`: one power of whole numbers can take hours."""
-    if not _OPEN_ENDED_POWER.search(text):
+def _under_tracer(tracer: Any, function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
+    previous = sys.gettrace()
+    sys.settrace(tracer)
+    try:
+        return function(*args, **keywords)
+    finally:
+        sys.settrace(previous)
+
+
+def compiled(text: str, calls_a_large_library: bool = False) -> CodeType:
+    """Compile edited code. Rewriting it is slow, so that is done only where it is needed."""
+    if not (calls_a_large_library or _OPEN_ENDED_POWER.search(text)):
         return compile(text, FILENAME, "exec", dont_inherit=True)
-    return compile(_GuardPowers().visit(ast.parse(text)), FILENAME, "exec", dont_inherit=True)
+    tree = _Guards(calls_a_large_library).visit(ast.parse(text))
+    return compile(tree, FILENAME, "exec", dont_inherit=True)
 
 
 def power(base: Any, exponent: Any) -> Any:
-    """Work out `base**exponent`, unless the result would be a huge whole number."""
+    """Work out `base**exponent`, unless the result is a huge whole number, which can take hours."""
     whole = isinstance(base, int) and isinstance(exponent, int)
     if whole and (base.bit_length() - 1) * exponent > _MOST_BULK:
         raise Exhausted
     return base**exponent
 
 
-class _GuardPowers(ast.NodeTransformer):
+class _Guards(ast.NodeTransformer):
+    """Sends each `**` through `power`, and each function that is called through `untraced`."""
+
+    def __init__(self, with_calls: bool) -> None:
+        self._with_calls = with_calls
+
     def _leave(self, node: ast.AST) -> ast.AST:
         return node
 
-    visit_Name = visit_Constant = _leave  # Most nodes are these, and hold no power.
+    visit_Name = visit_Constant = _leave  # Most nodes are these, and hold nothing to guard.
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)
-        if not isinstance(node.op, ast.Pow):
-            return node
-        name = ast.copy_location(ast.Name(POWER, ast.Load()), node)
-        return ast.copy_location(ast.Call(name, [node.left, node.right], []), node)
+        is_power = isinstance(node.op, ast.Pow)
+        return call_of(node, POWER, node.left, node.right) if is_power else node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        if self._with_calls:
+            node.func = call_of(node, UNTRACED, node.func)
+        return node
+
+
+def call_of(place: ast.AST, name: str, *args: ast.expr) -> ast.Call:
+    """Build the node that calls `name`, at the position of another."""
+    function = ast.copy_location(ast.Name(name, ast.Load()), place)
+    return ast.copy_location(ast.Call(function, list(args), []), place)
 
 
 def _bulk(value: Any) -> float:

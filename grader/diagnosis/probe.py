@@ -125,6 +125,7 @@ class Trying(_OnACopy):
     texts: str
     """A list in JSON, like the reply: one string travels far more cheaply than many."""
     allowance: int
+    calls_a_large_library: bool
 
     def probe(self, notebook: Any, args: Args) -> list[str]:
         """Return what was spent with the numbers of each text's reports, then each report."""
@@ -139,7 +140,7 @@ class Trying(_OnACopy):
                     break
                 spent += _COMPILING + len(text)
                 try:
-                    code = meter.compiled(text)
+                    code = meter.compiled(text, self.calls_a_large_library)
                 except (SyntaxError, ValueError):
                     rows.append([reports.setdefault(_FAILED, len(reports))] * len(cases))
                     continue
@@ -157,6 +158,7 @@ class Trying(_OnACopy):
         """Return the report of one call, and its cost."""
         scope = self._scope(notebook)
         counter = meter.Meter([scope, notebook], self._request.forbidden, self.most_lines)
+        scope[meter.UNTRACED] = counter.untraced
         try:
             counter.metered(self._define)(code, scope, notebook)
             text = json.dumps(calls.invoke(scope, self._request, case, counter.metered))

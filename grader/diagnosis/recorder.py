@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.diagnosis.meter import FILENAME, Exhausted, Meter
+from grader.diagnosis.meter import FILENAME, Exhausted, Meter, call_of
 
 _RECORD, _LOOP = "__record__", "__loop__"
 _LONGEST_SHOWN = 40
@@ -143,6 +143,7 @@ class Recorder(Meter):
             "modules": {module.__name__: alias for alias, module in modules.items()},
             "lines_run": sorted(filter(None, self.lines_run)),
             "lines": self.lines,
+            "calls_a_large_library": self.has_called_a_large_library,
             "exit_line": self._exit_line or 0,
             "error": failure,
         }
@@ -205,7 +206,7 @@ class _Recording(ast.NodeTransformer):
             return node
         if isinstance(node, ast.Tuple) and any(isinstance(e, ast.Slice) for e in node.elts):
             return node
-        return _call(node, _RECORD, ast.Constant(key_of(node)), node)
+        return call_of(node, _RECORD, ast.Constant(key_of(node)), node)
 
     def _loop(self, loop: ast.For | ast.While) -> list[ast.stmt]:
         items_key = key_of(items_of(loop)) if isinstance(loop, ast.For) else ""
@@ -213,7 +214,7 @@ class _Recording(ast.NodeTransformer):
         def event(name: str) -> ast.stmt:
             words = map(ast.Constant, (key_of(loop), name, items_key))
             header = loop.iter if isinstance(loop, ast.For) else loop.test
-            return ast.copy_location(ast.Expr(_call(header, _LOOP, *words)), header)
+            return ast.copy_location(ast.Expr(call_of(header, _LOOP, *words)), header)
 
         start, each_pass, finish = event("start"), event("pass"), event("finish")
         self.generic_visit(loop)
@@ -228,10 +229,6 @@ def items_of(loop: ast.For | ast.comprehension) -> ast.expr:
         case ast.Call(func=ast.Name(id="enumerate"), args=[items, *_]):
             return items
     return loop.iter
-
-
-def _call(place: ast.AST, name: str, *args: ast.expr) -> ast.Call:
-    return ast.copy_location(ast.Call(ast.Name(name, ast.Load()), list(args), []), place)
 
 
 def _near(name: str, names: Iterable[str]) -> list[str]:

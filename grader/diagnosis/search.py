@@ -16,7 +16,7 @@ from grader.diagnosis.edit_runner import EditRunner
 from grader.diagnosis.evidence import Evidence, Mend
 from grader.sandbox.calls import Outcome
 
-_FOR_PAIRS, _FOR_RIVALS = 400_000, 100_000
+_FOR_PAIRS, _FOR_RIVALS = 400_000, 50_000
 """In the meter's units."""
 _RIVALS_TRIED_WITHIN = 1.0
 _RIVALS_TOLD_WITHIN = 0.45
@@ -61,7 +61,7 @@ class Search:
 
     def two_slips(self, outcomes: Sequence[Outcome]) -> list[Slip]:
         """Find two causes, after `one_slip` has found none. `outcomes` are the answer's own."""
-        self._runner.allow(_FOR_PAIRS)
+        self._runner.allow(_FOR_PAIRS, texts=40)
         seen = self._runner.seen
         tried = {text: edits[0] for text, edits in self._made.items() if text in seen}
         halfway = self._halfway_to_named_mistakes(tried)
@@ -101,7 +101,7 @@ class Search:
                 self.one_edit_away.append(text)
             if mend := self._evidence.weigh(self._made[text], text):
                 mends.append(mend)
-                self._runner.allow(_FOR_RIVALS)
+                self._runner.allow(_FOR_RIVALS, texts=6)
         return self._closest(mends)
 
     def _removal_behind(self, edit: Edit) -> Edit | None:

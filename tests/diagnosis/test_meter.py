@@ -1,5 +1,8 @@
+import sys
+
 import numpy as np
 import pytest
+from sklearn.svm import SVC
 
 from grader.diagnosis import meter
 
@@ -38,3 +41,17 @@ def test_a_large_array_in_a_short_answer_and_a_list_that_fills_are_let_be():
 
 def test_a_loop_inside_a_library_call_is_stopped_by_what_it_calls():
     assert metered("def f():\n  return list(np.c_)") == []
+
+
+def test_a_large_librarys_call_runs_untraced_and_the_count_goes_on_after_it():
+    source = "def f(model):\n  model.fit([[0], [1]], [0, 1])\n  while model:\n    pass"
+    scope = {}
+    counter = meter.Meter([scope], "", 1000)
+    scope[meter.UNTRACED] = counter.untraced
+    exec(meter.compiled(source, calls_a_large_library=True), scope)
+    tracers = []
+    model = SVC(kernel=lambda A, B: tracers.append(sys.gettrace()) or np.eye(2))
+    with pytest.raises(meter.Exhausted):
+        counter.metered(scope["f"])(model)
+    assert tracers == [None]
+    assert counter.spent > 2 * counter.lines
