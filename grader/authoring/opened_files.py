@@ -54,7 +54,7 @@ class OpenedFiles:
                 self._note(name)
             case "os.listdir", (name,) if name not in sys.path:  # Every import lists those.
                 self._note(name)
-            case "tempfile.mkdtemp", (name,):
+            case "tempfile.mkdtemp" | "shutil.rmtree", (name, *_):
                 folder = os.fsdecode(name)
                 self._ignored += [os.path.join(f, "") for f in (folder, os.path.realpath(folder))]
 

@@ -66,6 +66,7 @@ def explain(
         master=master,
         deadline=time.monotonic() + SECONDS_FOR_A_HINT if is_running else None,
         is_variable=quiz.is_variable,
+        is_judged_by_one_number=quiz.is_variable or isinstance(quiz.judge, HeldOut),
     )
     try:
         found = diagnose(answer)

@@ -112,6 +112,8 @@ class FailedAnswer:
     deadline: float | None = None
     """When to give up, by `time.monotonic`, if a student is waiting."""
     is_variable: bool = False
+    is_judged_by_one_number: bool = False
+    """Whether all there is to hit is one value or a score, as many wrong edits would."""
 
     @property
     def run_edited(self) -> Run:

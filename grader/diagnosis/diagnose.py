@@ -120,7 +120,7 @@ def _diagnose_run(answer: FailedAnswer, pieces: Sequence[Piece], code: Code) -> 
         if slips and hint.adds_to(code, slips, findings, evidence.is_thin):
             remarks = hint.on_slips(code, slips, answer.cases.hints, findings)
         else:
-            remarks, proof = _without_a_mend(code, facts, findings, runner, evidence), ""
+            remarks, proof = _without_a_mend(code, facts, findings, runner), ""
     one_slip = _earns_credit(answer, code, facts, runner, search.one_edit_away)
     return replace(
         from_remarks(pieces, remarks),
@@ -169,29 +169,14 @@ def _findings(
 
 
 def _without_a_mend(
-    code: Code, facts: Facts, findings: Sequence[Finding], runner: EditRunner, evidence: Evidence
+    code: Code, facts: Facts, findings: Sequence[Finding], runner: EditRunner
 ) -> list[Remark]:
     """Say what the run showed, and which milestone it missed if that is not the whole story."""
     remarks = hint.on_findings(code, findings)
     if facts.failure or any(finding.is_complete for finding in findings):
         return remarks
-    if missed := missed_milestone(code, runner):
-        return [missed, *remarks]
-    return remarks or hint.on_findings(code, _last_right_value(code, facts, evidence))
-
-
-def _last_right_value(code: Code, facts: Facts, evidence: Evidence) -> list[Finding]:
-    """Point at the last variable whose value the master works out too."""
-    assignments = [node for node in code.nodes if isinstance(node, ast.Assign)]
-    for node in reversed(assignments):
-        target, fact = node.targets[0], facts.of(node.value)
-        is_worked_out = fact.times == 1 and isinstance(node.value, ast.BinOp | ast.Call)
-        is_telling = is_worked_out and fact.size > 1 and not fact.digest.endswith(" 0")
-        if isinstance(target, ast.Name) and is_telling and fact.digest in evidence.master_values:
-            words = f"in this case `{target.id}` has a value that our own solution has too. "
-            words += "Look at what is done with it afterwards."
-            return [Finding("", words, (target,), is_complete=False)]
-    return []
+    missed = missed_milestone(code, runner)
+    return [missed, *remarks] if missed else remarks
 
 
 def _earns_credit(

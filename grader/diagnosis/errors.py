@@ -252,6 +252,14 @@ def _array_as_number(error: _Error) -> str:
     return f"a single number is needed here, but {error.described(arrays[-1:])}."
 
 
+def _tuple_as_array(error: _Error) -> str:
+    tuples = [node for node in error.operands if error.fact(node).sort == "tuple"]
+    if not (tuples and error.says("array element with a sequence")):
+        return ""
+    parts = counted(error.fact(tuples[0]).size, "part")
+    return f"{error.callee} needs one array, but {error.quote(tuples[0])} is a tuple of {parts}."
+
+
 def _symbol_as_number(error: _Error) -> str:
     symbols = [node for node in error.operands if error.fact(node).sort == "symbol"]
     if not symbols or not error.says("convert expression to float|loop of ufunc does not support"):
@@ -480,6 +488,7 @@ _READERS: list[tuple[str, Callable[[_Error], str], bool]] = [
     ("array_as_truth", _array_as_truth, True),
     ("type", _bitwise_first, True),
     ("array_as_number", _array_as_number, True),
+    ("type", _tuple_as_array, False),
     ("type", _symbol_as_number, True),
     ("unpacking", _unpacking, False),
     ("arguments", _arguments, True),

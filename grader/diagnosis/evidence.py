@@ -42,7 +42,7 @@ class Evidence:
         self.passed = {case for case, outcome in outcomes if runner.is_right(case, outcome)}
         """The cases that the answer passes as it is."""
         self.bits = _bits(runner, dict(enumerate(answer.outcomes)), set(runner.order) - self.passed)
-        self._free_rank = 0 if answer.is_variable else _RANK_FOR_FREE
+        self._free_rank = 0 if answer.is_judged_by_one_number else _RANK_FOR_FREE
         cases, passed = len(runner.order), len(self.passed)
         self._is_mostly_right = runner.cases.is_numerical and passed >= max(3, cases / 2)
 

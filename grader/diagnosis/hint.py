@@ -85,7 +85,7 @@ def on_slips(
         remark = _on_edits(code, slip.edits)
         if finding := next((f for f in findings if _says_it_better(code, f, slip.edits)), None):
             cause = f"slip_{slip.edits[0].kind}"
-            is_here = _rows(_on_finding(code, finding).places) <= _rows(remark.places)
+            is_here = _rows(_on_finding(code, finding).places) == _rows(remark.places)
             is_sure = bool(remark.cause) and is_here and len(slip.edits) == 1
             places = remark.places if is_sure else _on_finding(code, finding).places
             remark = Remark(cause, finding.words, places)

@@ -33,34 +33,29 @@ def missed_milestone(code: Code, runner: EditRunner) -> Remark | None:
     statements = {code.statement_of(node) for node in work}
     if any(s.lineno not in lines_run and not isinstance(s, ast.Raise) for s in statements):
         return None  # The milestone may be among the lines that were never reached.
-    opening = "This code never arrives at"
+    reached = ""
     for milestone in runner.cases.milestones:
-        if _is_missed(milestone, numbers, shown=runner.order[0]):
+        cases = [case for case in numbers if milestone.forms(case)]
+        found = [case for case in cases if _is_there(milestone, numbers, case)]
+        if 2 * len(found) < len(cases):
             advice = _PARTLY if _is_partly_there(milestone, numbers) else milestone.advice
-            words = f"{opening} {milestone.what}. {advice}".rstrip()
-            return Remark(milestone.id, words, is_named=True)
-        if any(map(milestone.forms, numbers)):
-            if not _is_surely_reached(milestone, numbers):
-                return None  # A later one would be missed for a fault that may lie here.
-            opening = f"This code works out {milestone.what}, but never arrives at"
+            lack = "on most inputs does not arrive" if found else "never arrives"
+            words = f"This code {reached}{lack} at {milestone.what}. {advice}"
+            return Remark(milestone.id, words.rstrip(), is_named=True)
+        if cases and not _is_surely_reached(milestone, numbers):
+            return None  # A later one would be missed for a fault that may lie here.
+        reached = f"works out {milestone.what}, but " if cases else reached
     return None
 
 
-def _is_missed(milestone: Milestone, numbers: Numbers, shown: int) -> bool:
-    """Say whether it is lacking in every form on most cases, and not there on the one shown."""
-    forms = {case: milestone.forms(case) for case in numbers if milestone.forms(case)}
-    reached = {
-        case
-        for case in forms
-        if any(_holds(numbers[case], form, _may_be_rescaled(form)) for form in forms[case])
-    }
-    return 2 * len(reached) < len(forms) and shown not in reached
+def _is_there(milestone: Milestone, numbers: Numbers, case: int) -> bool:
+    return any(_holds(numbers[case], f, _may_be_rescaled(f)) for f in milestone.forms(case))
 
 
 def _is_surely_reached(milestone: Milestone, numbers: Numbers) -> bool:
     """Say whether its first form is there, just as it is, on every case."""
     cases = [case for case in numbers if milestone.forms(case)]
-    return bool(cases) and all(_holds(numbers[c], milestone.forms(c)[0], False) for c in cases)
+    return all(_holds(numbers[c], milestone.forms(c)[0], False) for c in cases)
 
 
 def _is_partly_there(milestone: Milestone, numbers: Numbers) -> bool:

@@ -20,6 +20,7 @@ from grader.check.quiz import Quiz, prerequisites
 from grader.check.verdict import assess
 from grader.common.verdict import Verdict
 from grader.course.assignment import Assignment
+from grader.course.libraries import chosen_by_the_course
 from grader.grading.master import master_of
 from grader.notebook.program import Program
 from grader.notebook.reading import Notebook
@@ -29,7 +30,7 @@ from grader.sandbox import plain
 from grader.sandbox.calls import Outcome, encode_call
 from grader.sandbox.confined import ConfinedRunner
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.modules import chosen_by_the_course, lacking
+from grader.sandbox.modules import lacking
 from grader.sandbox.probes import Probe, Request
 
 UNDER_EXAMINATION = pytest.StashKey["StudentWork"]()

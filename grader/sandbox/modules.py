@@ -33,7 +33,6 @@ _ALSO = {
     "seaborn": ["matplotlib.pyplot", "pandas", "scipy.cluster", "scipy.stats"],
     "statsmodels": ["pandas", "scipy.signal", "scipy.stats"],
 }
-_NEVER_AHEAD = {"grader", "kernelsvm_ref", "__main__", "antigravity", "None"}
 PARALLEL = {"multiprocessing", "concurrent"}
 # Colab or Anaconda has these, so an answer that uses one may well have run for its author.
 _COMMON = {"pandas", "polars", "seaborn", "plotly", "mlxtend", "statsmodels", "cvxopt", "cvxpy"}
@@ -52,19 +51,6 @@ def preloadable(imported: Iterable[str]) -> list[str]:
     packages = {".".join(path[:length]) for path in paths for length in (1, 2, 3, 4)}
     packages |= {module for package in packages for module in _ALSO.get(package, ())}
     return sorted(packages & (_LIGHT | _MEDIUM | _HEAVY | PARALLEL))
-
-
-def chosen_by_the_course(imported: Iterable[str], files: Iterable[str]) -> list[str]:
-    """List the libraries, and their packages, among what the course's own code has `imported`.
-
-    They may be loaded ahead whatever they are. `files` lie beside the notebook, and are none.
-    """
-    own = {part.removesuffix(".py") for name in files for part in name.split("/")}
-    found: set[str] = set()
-    for path in (name.removesuffix(".*").split(".") for name in imported):
-        if path[0] not in own | _NEVER_AHEAD:
-            found.update(".".join(path[:length]) for length in range(1, len(path) + 1))
-    return sorted(found)
 
 
 def weight(modules: Sequence[str]) -> int:

@@ -239,8 +239,8 @@ sigmoid_counterexample = Exercise(
 
 
 @sigmoid_counterexample.mistake(
-    "The points and settings that you return give a matrix that passes the test. Return ones for "
-    "which `is_psd` of the sigmoid matrix is False."
+    "The points and settings that you return give a matrix that passes the test. If you search, "
+    "stop only where `is_psd` of the sigmoid matrix is False."
 )
 def sample_passes() -> tuple[Array, float, float]:
     return np.diag([1.0, 2.0]), 1.0, 0.0

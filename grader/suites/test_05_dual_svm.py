@@ -452,6 +452,24 @@ def no_free_residual(alpha: Array, y: Array, K: Array, C: float) -> Any:
     return compute_bias(alpha, y, K, C)
 
 
+@compute_bias.mistake(
+    "This puts the boundary halfway between the classes' mean scores. b is fixed by the free "
+    "support vectors alone, which lie on the margin."
+)
+def between_the_class_means(alpha: Array, y: Array, K: Array, C: float) -> float:
+    sums = K @ (alpha * y)
+    return -(sums[y > 0].mean() + sums[y < 0].mean()) / 2
+
+
+@compute_bias.mistake(
+    "This puts the boundary halfway between the classes' extreme scores, which suits only a hard "
+    "margin. Use the points with 0 < alpha < C."
+)
+def between_the_nearest_scores(alpha: Array, y: Array, K: Array, C: float) -> float:
+    sums = K @ (alpha * y)
+    return -(sums[y > 0].min() + sums[y < 0].max()) / 2
+
+
 def scoring_cases(rng: Rng) -> Iterator[Case]:
     for (title, (alpha, y, K, _)), m in zip(random_problems(rng), [5, 2, 5, 1, 3], strict=True):
         K_new = rng.normal(0.3, 1.0, size=(m, len(y))) @ K

@@ -77,7 +77,8 @@ compare_kernels = Exercise(
     reference=accuracies,
     judge=NamedNumbers(),
     public=[
-        comparison(f"the {name} kernel on small moons", np.random.default_rng(1), [name], m=47)
+        comparison(f"the {name} kernel on {which} moons", np.random.default_rng(seed), [name], m)
+        for which, seed, m in [("small", 1, 47), ("other", 2, 49)]
         for name in KERNELS
     ],
     hidden=comparisons,
@@ -188,20 +189,25 @@ def divided_by_training_size(X_train: Array, y_train: Array, X_test: Array, y_te
     return {name: m.score(X_test, y_test) * ratio for name, m in models.items()}
 
 
-@compare_kernels.mistake(
-    "An SVC takes what it is given for features, even a Gram matrix, unless its kernel is "
-    '"precomputed".'
-)
-def gram_as_features(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> dict:
-    gram: dict[str, Any] = {
+def gram_as_features(id: str, kernel: str) -> None:
+    """Register the mistake of giving each Gram matrix to an SVC with a kernel of its own."""
+    hint = 'An SVC takes even a Gram matrix for features, unless its kernel is "precomputed".'
+    grams: dict[str, Any] = {
         "linear": kernels.linear_gram,
         "poly": functools.partial(kernels.poly_gram, degree=3, gamma=1, coef0=1),
         "rbf": functools.partial(kernels.rbf_gram, gamma=0.5),
     }
-    return {
-        name: SVC().fit(k(X_train, X_train), y_train).score(k(X_test, X_train), y_test)
-        for name, k in gram.items()
-    }
+
+    @compare_kernels.mistake(hint, id)
+    def on_gram_rows(X: Array, y: Array, X_test: Array, y_test: Array) -> dict:
+        return {
+            name: SVC(kernel=kernel).fit(gram(X, X), y).score(gram(X_test, X), y_test)
+            for name, gram in grams.items()
+        }
+
+
+gram_as_features("gram_as_features", "rbf")
+gram_as_features("gram_as_linear_features", "linear")
 
 
 def accuracy_of(name: str, X: Array, y: Array, X_test: Array, y_test: Array, _: Any) -> float:
@@ -219,7 +225,7 @@ def no_linear_accuracy(*case: Any) -> float:
 
 @compare_kernels.milestone(
     "the cubic SVM's test accuracy",
-    "For (x·z + 1)³, an SVC has to be given degree, gamma and coef0.",
+    "Compare its degree, gamma and coef0 with (x·z + 1)³.",
 )
 def no_cubic_accuracy(*case: Any) -> float:
     return accuracy_of("poly", *case)

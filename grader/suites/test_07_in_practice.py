@@ -264,6 +264,14 @@ def scores_carried_along_a_row(X: Array, y: Array, Cs: Any, gammas: Any, folds: 
     return np.cumsum(cross_validated(X, y, Cs, gammas, folds), 1) / np.arange(1, len(gammas) + 1)
 
 
+@search_grid.mistake(
+    "The accuracies are right, but are reshaped as if gamma changed slowest. In the flat list it "
+    "is C that does, so each run of entries is a row."
+)
+def reshaped_in_the_wrong_order(X: Array, y: Array, Cs: Any, gammas: Any, folds: Folds) -> Any:
+    return cross_validated(X, y, Cs, gammas, folds).reshape(len(gammas), len(Cs)).T
+
+
 def free_and_bounded(svc: SVC) -> tuple[int, int]:
     bounded = int(np.sum(svc.C - np.abs(svc.dual_coef_) <= 1e-8 * svc.C))
     return len(svc.support_) - bounded, bounded

@@ -158,7 +158,10 @@ def gap_negated(alpha: Array, b: float, y: Array, K: Array, C: float) -> float:
     return alpha.sum() - 0.5 * (alpha * y) @ K @ (alpha * y) - primal_objective(alpha, b, y, K, C)
 
 
-@duality_gap.mistake("All of W is subtracted, so the sign of its second term turns too.")
+@duality_gap.mistake(
+    "The result is too small by ‖w‖², as if its halves in P and in W cancelled. W subtracts its "
+    "half, so in P − W the two add up."
+)
 def dual_without_brackets(alpha: Array, b: float, y: Array, K: Array, C: float) -> float:
     return primal_objective(alpha, b, y, K, C) - alpha.sum() - 0.5 * (alpha * y) @ K @ (alpha * y)
 
@@ -301,6 +304,14 @@ def one_from_each_class(alpha: Array, y: Array, K: Array, C: float) -> tuple[int
 )
 def no_residuals(alpha: Array, y: Array, K: Array, C: float) -> Any:
     return y - K @ (alpha * y)
+
+
+@violating_pair.mistake(
+    "i always comes from class +1 and j from class -1, even with no room to move. What counts is "
+    "whether a beta can rise or fall."
+)
+def extremes_of_the_classes(alpha: Array, y: Array, K: Array, C: float) -> tuple[int, int]:
+    return extremes(y - K @ (alpha * y), y > 0, y < 0)
 
 
 def step_case(rng: Rng, title: str, pair: str, wall: str, direction: int, C: float) -> Case:
@@ -857,6 +868,12 @@ class ZeroOrOne(Model):
 class ScoreCountsRows(Model):
     def score(self, X: Array, y: Array) -> float:
         return float(np.sum(self.predict(X) == y))
+
+
+@svm_predict.mistake("score divides by the number of training rows, not of the rows it is given.")
+class ScoreOverTrainingRows(Model):
+    def score(self, X: Array, y: Array) -> float:
+        return float(np.sum(self.predict(X) == y) / len(self.y))
 
 
 class LeastSquaresModel:

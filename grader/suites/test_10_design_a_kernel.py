@@ -1,7 +1,7 @@
 """10_design_a_kernel: the spectrum kernel, a table of results, and a kernel of one's own."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -262,14 +262,41 @@ def fitted_to_all_rows(sequences: list[str], y: Array, ks: list[int], folds: Fol
     return cv_table(sequences, y, ks, [(np.arange(len(y)), rows) for _, rows in folds])
 
 
+def table_of(score: Callable[[Array], float], sequences: list[str], ks: list[int]) -> pd.DataFrame:
+    """Make the table from a way to score a Gram matrix."""
+    grams = [strings.spectrum_gram(sequences, sequences, k) for k in ks]
+    rows = [[score(K), score(kernels.normalize_gram(K))] for K in grams]
+    return pd.DataFrame(rows, index=ks, columns=["raw", "normalized"])
+
+
 @cv_table.mistake(
     'An SVC takes the rows of a Gram matrix for features, unless its kernel is "precomputed".'
 )
 def gram_as_features(sequences: list[str], y: Array, ks: list[int], folds: Folds) -> pd.DataFrame:
-    rows = [
-        [cross_val_score(SVC(), K, y, cv=folds).mean() for K in spectrum_grams(sequences, k)]
-        for k in ks
-    ]
+    return table_of(lambda K: cross_val_score(SVC(), K, y, cv=folds).mean(), sequences, ks)
+
+
+@cv_table.mistake(
+    "The held-out rows are compared with each other. To be scored they need their kernel values "
+    "with the training rows: held-out rows, training columns."
+)
+def held_out_columns(sequences: list[str], y: Array, ks: list[int], folds: Folds) -> pd.DataFrame:
+    def score(K: Array) -> float:
+        train, rows = folds[0]
+        svm = SVC(kernel="precomputed").fit(K[np.ix_(train, train)], y[train])
+        return svm.score(K[np.ix_(rows, rows)], y[rows])
+
+    return table_of(score, sequences, ks)
+
+
+@cv_table.mistake("The diagonal of K counts twice, as when a triangle is added to its transpose.")
+def diagonal_doubled(sequences: list[str], y: Array, ks: list[int], folds: Folds) -> pd.DataFrame:
+    def score(K: Array) -> float:
+        return cross_val_score(SVC(kernel="precomputed"), K, y, cv=folds).mean()
+
+    grams = [strings.spectrum_gram(sequences, sequences, k) for k in ks]
+    doubled = [K + np.diag(np.diag(K)) for K in grams]
+    rows = [[score(K), score(kernels.normalize_gram(K))] for K in doubled]
     return pd.DataFrame(rows, index=ks, columns=["raw", "normalized"])
 
 

@@ -52,24 +52,35 @@ def test_features_must_be_real_with_a_row_per_point(Phi):
         Features().view([ROOT], Phi)
 
 
+def is_a_counterexample(*value):
+    try:
+        return SigmoidCounterexample().view([], list(value))
+    except Unfit as reason:
+        assert "passes" in str(reason)
+        return False
+
+
 def test_the_sigmoid_verdict_agrees_with_the_eigenvalue_test():
     rng, verdicts = np.random.default_rng(0), []
     for _ in range(300):
         X = rng.normal(size=rng.integers(1, 6, size=2))
         gamma, coef0 = 10 ** rng.uniform(-6, 1), rng.choice([-1.0, 0.0, 0.0, 1.0])
-        verdicts.append(SigmoidCounterexample().view([], [X, gamma, coef0]))
+        verdicts.append(is_a_counterexample(X, gamma, coef0))
         assert verdicts[-1] != is_psd(np.tanh(gamma * (X @ X.T) + coef0))
     assert 50 < sum(verdicts) < 250
 
 
 def test_a_sigmoid_matrix_of_zeros_is_no_counterexample():
-    assert SigmoidCounterexample().view([], [[[0]], 1, 0]) is False
+    assert not is_a_counterexample([[0], [0]], 1, 0)
 
 
 @pytest.mark.parametrize(
     ("value", "cause"),
     [
         (None, "three things"),
+        ([[[1, 10]], 1, 0], "one point"),
+        ([[[10], [20]], 1, 0], "rounds every entry"),
+        ([[[1], [-1]], 1, 0], "one length"),
         ([[[1], [2]], 0, -1], "above 0"),
         ([[[1], [2]], [1, 2], 0], "single numbers"),
         ([[1, 2], 1, 0], "shape"),

@@ -219,7 +219,7 @@ def test_each_changed_setting_is_named_but_the_seed_is_not_shown(office):
     office.write({"course.toml": 'seed = "other"\n[assignments.02]\nweight = 2'})
     said = office.grade({"ana.ipynb": work(1)})
     for words in (
-        "run: seed;",
+        "grading: seed;",
         "per_day was 0.1, is 0",
         "days_late.ana was 1, is none",
         "weight was 1",

@@ -83,12 +83,16 @@ def test_a_column_that_canvas_hid_is_filled_in(office):
     assert office.export("canvas", book)[1].endswith("\nAna,101,ana,20\n")
 
 
-@pytest.mark.parametrize(
-    ("system", "advice"), [("canvas", "charge a second time"), ("moodle", "marks first")]
-)
-def test_the_export_says_what_to_mind(office, system, advice):
+def test_the_export_says_what_to_mind(office):
     office.grade({"ana.ipynb": work(1)})
-    assert advice in office.export(system, GRADEBOOKS[system][0])[0]
+    assert "marks first" in office.export("moodle", GRADEBOOKS["moodle"][0])[0]
+
+
+@pytest.mark.parametrize(("per_day", "warns"), [(0, False), (0.1, True)])
+def test_canvas_users_are_warned_of_a_second_late_penalty(office, per_day, warns):
+    office.write({"course.toml": f"late_penalty_per_day = {per_day}"})
+    office.grade({"ana.ipynb": work(1)})
+    assert ("charge a second time" in office.export("canvas", CANVAS)[0]) == warns
 
 
 def test_an_export_sees_what_has_changed_since_the_reports_were_written(office):

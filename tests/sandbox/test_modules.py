@@ -1,6 +1,7 @@
 """Which modules a worker may start with."""
 
-from grader.sandbox.modules import chosen_by_the_course, preloadable, weight
+from grader.course.libraries import chosen_by_the_course
+from grader.sandbox.modules import preloadable, weight
 
 
 def test_a_name_that_a_student_chose_is_never_loaded_ahead():

@@ -53,6 +53,9 @@ class HeldOut(Judge):
             return f"The {self.metric_name} of these predictions cannot be worked out."
         return None
 
+    def essence(self, view: Any) -> None:
+        """Right answers need agree on no prediction."""
+
     def show(self, view: Any) -> str:
         return ""
 

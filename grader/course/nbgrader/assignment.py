@@ -13,6 +13,7 @@ from typing import Any
 from grader.check.handout import Handout
 from grader.common.errors import Unreadable, UserError
 from grader.course.assignment import Assignment, GradebookCell
+from grader.course.libraries import chosen_by_the_course
 from grader.course.masters import Task
 from grader.course.nbgrader.declared import DeclaredExercises, suite_name
 from grader.course.nbgrader.handouts import handout_of
@@ -20,7 +21,6 @@ from grader.course.nbgrader.settings import Settings
 from grader.course.nbgrader.source import Role, SourceCell, SourceNotebook, read_source
 from grader.course.used_files import read_code, used_by
 from grader.notebook.statements import split_cell, union
-from grader.sandbox.modules import chosen_by_the_course
 
 _DRAWS = re.compile(r"%(matplotlib|pylab)|\.(plot|hist|boxplot)\b|\bseaborn\b")
 _NOTEBOOK_FILE = re.compile(r"ipynb|nbimporter|%run\b")

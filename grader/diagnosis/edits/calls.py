@@ -218,6 +218,10 @@ def _settings(site: Site) -> Iterator[Edit]:
             values = flags if default != "'auto'" else values | flags
         if option in site.names:
             values[option] = 1
+        for keyword in call.keywords:
+            match keyword.value:  # Settings that are copied one by one, as in `C=old.C`.
+                case ast.Attribute(ast.Name(id=owner), keyword.arg):
+                    values[f"{owner}.{option}"] = 1.5 if option in wording.words else 4
         for value, rank in values.items():
             if value not in (default, default.removesuffix(".0")):
                 more = site.never_used(value)

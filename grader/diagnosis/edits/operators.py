@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.diagnosis.code import Edit, Splice, bracketed
+from grader.diagnosis.code import Edit, Splice, bracketed, called_name
 from grader.diagnosis.edits.site import Site
 
 SYMBOLS: dict[type, str] = {
@@ -90,6 +90,8 @@ def _arithmetic(site: Site, symbol: str) -> Iterator[Edit]:
         words = _EXPLAINED.get((symbol, other), f"`{symbol}` is not the operator needed here.")
         kind = "sign" if {symbol, other} == {"+", "-"} else "operator"
         rank = 0 if symbol == "^" else 1.5 + index
+        if other == "@" and _is_summed(site):
+            rank += 2  # It would only switch the sum off.
         edit = site.splice(kind, rank, words, span, other, mark)
         yield replace(edit, splices=edit.splices + brackets) if brackets else edit
     for rows, count in ((left, right), (right, left)) if symbol == "*" else ():
@@ -106,6 +108,12 @@ def _arithmetic(site: Site, symbol: str) -> Iterator[Edit]:
     if symbol not in "*+&|" or not all(fact.is_numeric for fact in facts):
         words = f"the two sides of `{symbol}` are the wrong way round."
         yield site.swap("sign" if symbol == "-" else "order", 2.7, words, left, right)
+
+
+def _is_summed(site: Site) -> bool:
+    """Say whether this is a vector within a call such as `np.sum`."""
+    calls = map(called_name, site.code.ancestors(site.node))
+    return site.fact.axes == 1 and any(name in ("sum", "mean") for name in calls)
 
 
 def _brackets_as_written(site: Site) -> tuple[Splice, ...]:

@@ -98,7 +98,9 @@ def _keywords(site: Site) -> Iterator[Edit]:
     start = site.code.span(site.node)[0]
     if site.code.text.startswith("elif", start):
         words = "this `elif` is skipped whenever the branch before it is taken."
-        yield site.splice("condition", 3, words, (start, start + 4), "if")
+        # Branches that only record something were likely meant to be independent.
+        rank = 1.5 if isinstance(site.parent.body[-1], ast.Expr | ast.If) else 3
+        yield site.splice("condition", rank, words, (start, start + 4), "if")
         return
     words = "this `if` is tested even when the branch before it was taken."
     yield site.splice("condition", 3, words, (start, start + 2), "elif")

@@ -22,6 +22,8 @@ def edits(site: Site) -> Iterator[Edit]:
         case ast.Constant(value=bool(value)):
             for other in (not value, None) if isinstance(site.parent, ast.Return) else (not value,):
                 yield site.rewrite("constant", 2, f"{site.it} is the wrong value here.", str(other))
+        case ast.Constant() if called_name(site.parent) in ("round", "around"):
+            pass  # More digits would only hide the rounding from short cases.
         case ast.Constant(value=int(value) | float(value)):
             yield from _numbers(site, value)
         case ast.UnaryOp(ast.USub(), ast.Constant(1)) if isinstance(site.parent, ast.Subscript):
@@ -93,11 +95,12 @@ def _names(site: Site, name: str) -> Iterator[Edit]:
     holder = site.code.parents[site.parent] if isinstance(site.parent, ast.Tuple) else site.parent
     is_divisor = type(getattr(holder, "op", None)) is ast.Div and holder.right is site.node
     if is_read and site.fact.sort == "whole" and (is_divisor or called_name(holder) in TAKE_A_SIZE):
+        words = f"{site.it} is not the size that is needed here."
         for other, fact in site.names.items():
-            for size in fact.size_expressions(other):
-                yield site.splice(
-                    "name", 2.7, f"{site.it} is not the size that is needed here.", span, size
-                )
+            sizes = fact.size_expressions(other)
+            if is_divisor and fact.sort == "whole" and other != name:
+                sizes = [f"({name} * {other})"]
+            yield from (site.splice("name", 2.7, words, span, size) for size in sizes)
     for made in _made_from(site, name) if is_read else ():
         words = f"{site.it} is used as it is here, and elsewhere as {site.code.quote(made)}."
         yield site.splice("name", 3, words, span, site.code.source(made))
@@ -284,7 +287,7 @@ def _items(site: Site, items: list[ast.expr]) -> Iterator[Edit]:
         words = f"{site.code.quote(one)} and {site.code.quote(other)} are the wrong way round."
         if is_index:
             words = f"the indices in {site.code.quote(site.parent)} are the wrong way round."
-        rank = 1.2 + len(items) / 3 + (j - i > 1)
+        rank = 1.2 + len(items) / 3 + (j - i > 1) + isinstance(site.node.ctx, ast.Store) / 2
         yield site.swap("index" if is_index else "order", rank, words, one, other)
     if not is_index and not called_name(site.parent).startswith(("zeros", "ones", "empty")):
         for item in items:

@@ -98,6 +98,8 @@ class Hyperplane(Judge):
             return "The plane is right, but its positive and negative sides are swapped."
         if self.alike(args, [expected[0], 0.0], [got[0], 0.0]):
             return "w points the right way, but with this b the plane is in the wrong place."
+        if self.alike(args, [-expected[0], 0.0], [got[0], 0.0]):
+            return "w has the wrong sign, which makes the inside positive. b is wrong too."
         return "w is not a positive multiple of the expected one."
 
     def alike(self, args: Args, known: list[Any], got: list[Any]) -> bool:

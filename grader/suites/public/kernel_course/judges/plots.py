@@ -32,8 +32,9 @@ _FAULTS = {
     ),
     "points predicted": "A point that the model gets wrong is drawn as the other class.",
     "boundary missing": (
-        "No line, and no border between two shades, runs through the points. It has to follow "
-        "the model's decision values, drawn at the grid's own coordinates."
+        "No line, and no border between two shades, runs through the points. Whatever the "
+        "kernel, the boundary is the zero contour of the model's decision values on a grid, "
+        "each drawn at the coordinates for which it was computed."
     ),
     "boundary partial": "Only a part of the boundary is drawn.",
     "boundary level": "The curves that are drawn follow values of f other than 0.",

@@ -52,6 +52,8 @@ class PairStep(Numbers):
         fault, got = super().fault(args, expected, got), fit_shape(got, expected.shape)
         if fault is None or got.shape != expected.shape or not np.isfinite(got).all():
             return fault
+        if (got < -self.atol).any() and (got * y >= -self.atol).all():
+            return "The entries of class -1 are negative, as those of beta are. Return alpha."
         if (outside := np.flatnonzero((got < -self.atol) | (got > C + self.atol))).size:
             return f"Entry {outside[0]} is {got[outside[0]]:.8g}, which is outside [0, C]."
         if abs(got @ y) > 10 * self.atol * max(C, 1):
