@@ -265,6 +265,28 @@ def settings_not_returned() -> Array:
     return np.tanh(X @ X.T)
 
 
+@sigmoid_counterexample.mistake(
+    "X has one row, so it is a single point. Each point is a row of its own."
+)
+def one_point_only() -> tuple[Array, float, float]:
+    return np.array([[1.0, 2.0]]), 1.0, 0.0
+
+
+@sigmoid_counterexample.mistake(
+    "With values this large tanh gives ±1 everywhere, and that matrix passes. Use smaller ones."
+)
+def saturated() -> tuple[Array, float, float]:
+    return np.array([[10.0], [20.0]]), 1.0, 0.0
+
+
+@sigmoid_counterexample.mistake(
+    "A negative entry does not make a matrix fail, and yours passes. Its points all have one "
+    "length: try different lengths."
+)
+def equal_lengths() -> tuple[Array, float, float]:
+    return np.array([[1.0], [-1.0]]), 1.0, 0.0
+
+
 def gram_cases(rng: Rng) -> Iterator[Case]:
     yield Case("full rank", with_spectrum(rng, [4, 2, 1.3, 0.6]))
     yield Case("one point", [[rng.uniform(2, 9)]])

@@ -440,7 +440,7 @@ def sigmoid_counterexample():
     return np.c_[np.cos(t), np.sin(t)], np.float32(50), np.int64(0)
 
 
-# %% wrong sigmoid_counterexample [sample_passes]: saturates to all ones, which is PSD
+# %% wrong sigmoid_counterexample [saturated]: saturates to all ones, which is PSD
 def sigmoid_counterexample():
     return np.array([[10.0], [100.0]]), 1.0, 0.0
 
@@ -460,7 +460,7 @@ def sigmoid_counterexample():
     return np.array([1.0, 2.0]), 1.0, 0.0
 
 
-# %% wrong sigmoid_counterexample [sample_passes]: two points written as one row, whose 1 x 1 matrix is positive
+# %% wrong sigmoid_counterexample [one_point_only]: two points written as one row, whose 1 x 1 matrix is positive
 def sigmoid_counterexample():
     return np.array([[1.0, 2.0]]), 1.0, 0.0
 

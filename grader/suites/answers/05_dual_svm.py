@@ -228,7 +228,7 @@ def compute_bias(alpha, y, K, C):
     return np.mean((y - K @ (alpha * y))[(alpha > 0) & (alpha < C) & (y > 0)])
 
 
-# %% wrong compute_bias: halfway between the classes' extreme scores
+# %% wrong compute_bias [between_the_nearest_scores]: halfway between the classes' extreme scores
 def compute_bias(alpha, y, K, C):
     scores = K @ (alpha * y)
     return -(scores[y < 0].max() + scores[y > 0].min()) / 2
@@ -812,7 +812,7 @@ def fit_dual(K, y, C, lr, n_steps):
     return alpha, np.mean((y - K @ (alpha * y))[alpha > 1e-8])
 
 
-# %% wrong fit_dual: clips in the loop and projects at the end, wrong unless the optimal b is 0
+# %% wrong fit_dual [clipped_then_projected]: clips in the loop and projects at the end, wrong unless the optimal b is 0
 def fit_dual(K, y, C, lr, n_steps):
     alpha = np.zeros(len(y))
     for _ in range(n_steps):

@@ -507,7 +507,7 @@ def search_grid(X, y, Cs, gammas, folds):
     )
 
 
-# %% wrong search_grid: the list of scores is not emptied between gammas, right only in the first column
+# %% wrong search_grid [scores_carried_along_a_row]: the list of scores is not emptied between gammas, right only in the first column
 def search_grid(X, y, Cs, gammas, folds):
     out = np.zeros((len(Cs), len(gammas)))
     for i, C in enumerate(Cs):

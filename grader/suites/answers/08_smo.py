@@ -2591,7 +2591,7 @@ class KernelSVM:
         return np.mean(self.predict(X) == y)
 
 
-# %% wrong svm_predict: score divides by the training size
+# %% wrong svm_predict [ScoreOverTrainingRows]: score divides by the training size
 class KernelSVM:
     def __init__(self, kernel="rbf", C=1.0, gamma=1.0, degree=3, coef0=1):
         self.kernel, self.C, self.gamma, self.degree, self.coef0 = kernel, C, gamma, degree, coef0

@@ -468,12 +468,12 @@ kept_variance = float(kernel_pca(K, 2).var(axis=0).sum() / center_gram(K).diagon
 # %% right kept_variance: typed to two places
 kept_variance = 0.39
 
-# %% wrong kept_variance: total from the uncentred trace
+# %% wrong kept_variance [total_not_centred]: total from the uncentred trace
 X, y, K = ring_data(gamma=2.0)
 vals = np.linalg.eigvalsh(center_gram(K))
 kept_variance = vals[-2:].sum() / np.trace(K)
 
-# %% wrong kept_variance: per cent
+# %% wrong kept_variance [per_cent]: per cent
 X, y, K = ring_data(gamma=2.0)
 vals = np.linalg.eigvalsh(center_gram(K))
 kept_variance = 100 * vals[-2:].sum() / vals.sum()

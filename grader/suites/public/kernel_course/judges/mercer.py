@@ -112,18 +112,13 @@ class SigmoidCounterexample(Judge):
         # Scaled to norm 1, a matrix that passes is no further than 1 from the identity.
         unit = K / (np.linalg.norm(K, 2) or 1.0)
         fails = bool(np.linalg.norm(np.eye(len(K)) - unit, 2) > 1 + self.allowance)
+        passes = "passes the test."
         if not fails and len(X) == 1:
-            raise Unfit("X has one row, so it is one point, whose matrix passes. Points are rows.")
+            raise Unfit(f"The sigmoid matrix of this one point {passes}")
         if not fails and np.allclose(np.abs(K), 1, atol=1e-6):
-            raise Unfit(
-                "These points are so long that tanh rounds every entry to ±1, and that matrix "
-                "passes. Use smaller values."
-            )
+            raise Unfit(f"The sigmoid matrix, in which tanh rounds every entry to ±1, {passes}")
         if not fails and np.allclose(np.diag(K), K[0, 0]):
-            raise Unfit(
-                "The sigmoid matrix of these points passes the test. They all have one length, so "
-                "no entry outweighs the diagonal, and a negative entry alone does not fail it."
-            )
+            raise Unfit(f"The sigmoid matrix of these points, all of one length, {passes}")
         return fails
 
     def fault(self, args: Args, expected: bool, got: bool) -> str | None:
