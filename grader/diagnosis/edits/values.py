@@ -93,7 +93,7 @@ def _names(site: Site, name: str) -> Iterator[Edit]:
             words = f"{site.it} is not the variable that is needed here.{site.never_used(other)}"
             yield site.splice("name", rank, words, span, other)
     holder = site.code.parents[site.parent] if isinstance(site.parent, ast.Tuple) else site.parent
-    is_divisor = type(getattr(holder, "op", None)) is ast.Div and holder.right is site.node
+    is_divisor = _side_of_a_division(site) == "divisor"
     if is_read and site.fact.sort == "whole" and (is_divisor or called_name(holder) in TAKE_A_SIZE):
         words = f"{site.it} is not the size that is needed here."
         for other, fact in site.names.items():
@@ -108,6 +108,13 @@ def _names(site: Site, name: str) -> Iterator[Edit]:
         for value in "012":
             words = f"{site.it} is not the value that is needed here."
             yield site.splice("name", 6.5, words, span, value)
+
+
+def _side_of_a_division(site: Site) -> str:
+    match site.parent:
+        case ast.BinOp(left, ast.Div()) | ast.AugAssign(left, ast.Div()):
+            return "dividend" if site.node is left else "divisor"
+    return ""
 
 
 def _made_from(site: Site, name: str) -> Iterator[ast.Call]:
@@ -192,8 +199,7 @@ def _numbers(site: Site, value: float) -> Iterator[Edit]:
     else:
         others = {-1: 2.6, 0: 2.6} | others
     # The 1 of a reciprocal stands for no value: anything else there would be a missing factor.
-    is_divided = type(getattr(holder, "op", None)) is ast.Div and holder.left is site.node
-    if value == 1 and is_divided:
+    if value == 1 and _side_of_a_division(site) == "dividend":
         return
     for other, rank in others.items():
         if other != value:
