@@ -122,7 +122,8 @@ def _on_later_mistake(
 def _on_edits(code: Code, edits: Sequence[Edit]) -> Remark:
     """Tell of an edit, or of what it shares with the rivals that lie elsewhere."""
     apart = _apart(code, edits)
-    if apart[0].removes and len({code.place(edit.marks[0]).row for edit in apart}) == 1:
+    is_one_line = len({code.place(edit.marks[0]).row for edit in apart}) == 1
+    if apart[0].removes and is_one_line and all(edit.kind != "constant" for edit in apart):
         apart = apart[:1]  # The others on its line only make up for what it takes out.
     places = [code.place(mark) for edit in apart[:_MOST_PLACES] for mark in edit.marks]
     if len(apart) == 1:

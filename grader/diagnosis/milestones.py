@@ -40,6 +40,7 @@ def missed_milestone(code: Code, runner: EditRunner) -> Remark | None:
         if 2 * len(found) < len(cases):
             advice = _PARTLY if _is_partly_there(milestone, numbers) else milestone.advice
             lack = "on most inputs does not arrive" if found else "never arrives"
+            lack = "does not fully arrive" if advice is _PARTLY else lack
             words = f"This code {reached}{lack} at {milestone.what}. {advice}"
             return Remark(milestone.id, words.rstrip(), is_named=True)
         if cases and not _is_surely_reached(milestone, numbers):
@@ -59,13 +60,15 @@ def _is_surely_reached(milestone: Milestone, numbers: Numbers) -> bool:
 
 
 def _is_partly_there(milestone: Milestone, numbers: Numbers) -> bool:
-    """Say whether most cases have some of its values, and not by chance,."""
-    forms = {case: milestone.forms(case)[0] for case in numbers if milestone.forms(case)}
-    with_some = sum(
-        any(_holds(numbers[case], [value], False) for value in values if not _is_plain(value))
-        for case, values in forms.items()
-    )
-    return 2 * with_some > len(forms)
+    """Say whether most cases have some of its values, and not by chance."""
+
+    def has_some(case: int, values: Sequence[float]) -> bool:
+        held = [value for value in values if _holds(numbers[case], [value], False)]
+        return not all(map(_is_plain, held)) or 2 * len(held) >= max(len(values), 4)
+
+    cases = [case for case in numbers if milestone.forms(case)]
+    with_some = [c for c in cases if any(has_some(c, form) for form in milestone.forms(c))]
+    return 2 * len(with_some) > len(cases)
 
 
 def _may_be_rescaled(values: Sequence[float]) -> bool:

@@ -61,7 +61,7 @@ class StudentWork:
 
         `kept` has the verdicts of an earlier run that still hold. Those exercises are skipped.
         """
-        self.kept = kept or {}
+        self.kept, self._is_a_second_try = kept or {}, as_handed_in
         self._handout = handout or assignment.handout
         self.assignment, self.suite = assignment, assignment.exercises
         self.program = Program(notebook, self._handout.given, as_handed_in)
@@ -103,6 +103,8 @@ class StudentWork:
         if quiz.is_variable and (again := self._undisturbed(quiz)) and again.passed:
             return again
         verdict, stand_ins, outcomes = self._follow_through(quiz, verdict, outcomes)
+        if self._is_a_second_try:  # Only a pass counts there, so no cause is wanted.
+            return verdict
         with self.runner.searching(), contextlib.ExitStack() as stack:
             # Edits are tried beside right earlier answers, or one might only make up for theirs.
             helped = functools.cache(lambda: stack.enter_context(self._with_master(stand_ins)))

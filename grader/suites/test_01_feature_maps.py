@@ -146,7 +146,10 @@ circle_hyperplane = Exercise(
 )
 
 
-@circle_hyperplane.mistake("The features are squared lengths, but your b is a plain length.")
+@circle_hyperplane.mistake(
+    "Your plane is where the squared length equals the radius. The features are squared lengths, "
+    "so they have to meet its square."
+)
 def radius_not_squared(radius: float) -> tuple[Array, float]:
     return np.array([1.0, 0.0, 1.0]), -radius
 

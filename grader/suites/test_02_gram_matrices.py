@@ -215,6 +215,14 @@ def no_power(X: Array, Z: Array, degree: int, gamma: float, coef0: float) -> Any
     return poly_gram(X, Z, degree, gamma, coef0)
 
 
+@poly_gram.mistake(
+    "The value is squared at each step, so the power doubles. Each step should multiply by the "
+    "base once more."
+)
+def squared_again_and_again(X: Array, Z: Array, degree: int, gamma: float, coef0: float) -> Array:
+    return poly_gram(X, Z, 2 ** (degree - 1), gamma, coef0)
+
+
 def distance_cases(rng: Rng) -> Iterator[Case]:
     yield from point_cases(rng)
     yield Case("points that coincide, or nearly", *coinciding_points(rng))

@@ -145,6 +145,14 @@ def no_eigenvalues(K: Array) -> Iterator[Any]:
         yield eigenvalues
 
 
+@is_psd.mistake(
+    "Every symmetric matrix passes, as it would if singular values or sizes stood in for the "
+    "eigenvalues. Those have signs, and the lowest decides."
+)
+def never_negative(K: Array) -> bool:
+    return np.allclose(K, K.T)
+
+
 def direction_cases(rng: Rng) -> Iterator[Case]:
     yield from symmetric_cases(rng)
     yield Case("one point", [[-rng.uniform(0.1, 0.9)]])
@@ -450,3 +458,11 @@ def points_as_columns(A: Array, B: Array) -> Array:
 )
 def no_products_of_pairs(A: Array, B: Array) -> Iterator[Any]:
     yield from (product_features(A, B), (A @ A.T) * (B @ B.T))
+
+
+@product_features.mistake(
+    "Both sets of columns go round in step, so some pairs come twice and others never. One has to "
+    "stay put while the other runs through all its columns."
+)
+def both_tiled(A: Array, B: Array) -> Array:
+    return np.tile(A, B.shape[1]) * np.tile(B, A.shape[1])

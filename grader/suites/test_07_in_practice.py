@@ -378,11 +378,11 @@ def counted_by_sign(svc: SVC) -> Any:
 
 
 @support_counts.mistake(
-    "The first count has all the support vectors in it, and the second takes the bound to be 1. "
-    "Compare each α with this model's own C."
+    "No support vector comes out as bounded. One is bounded where its α equals this model's own "
+    "C, up to rounding."
 )
-def all_free_and_bound_of_one(svc: SVC) -> Any:
-    return len(svc.support_), np.sum(np.isclose(np.abs(svc.dual_coef_), 1))
+def none_bounded(svc: SVC) -> Any:
+    return len(svc.support_), 0
 
 
 def refitted(svc: SVC, X: Array, y: Array) -> SVC:
@@ -484,6 +484,15 @@ def predicted_labels(svc: SVC, X: Array, y: Array) -> SVC:
 )
 def no_number_for_scale(settings: Settings, X: Array, y: Array) -> float | None:
     return gamma_scale(X) if settings["gamma"] == "scale" else None
+
+
+@refit_on_support.mistake(
+    "The rows and their labels are in different orders. `support_` lists one class first: index "
+    "both X and y with it."
+)
+def rows_and_labels_in_other_orders(svc: SVC, X: Array, y: Array) -> SVC:
+    gamma = 1 / (X.shape[1] * X.var()) if svc.gamma == "scale" else svc.gamma
+    return clone(svc).set_params(gamma=gamma).fit(X[np.sort(svc.support_)], y[svc.support_])
 
 
 def calibrated(model: Any, X: Array, y: Array, folds: Folds, X_new: Array) -> Array:

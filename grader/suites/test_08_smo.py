@@ -488,6 +488,13 @@ def no_limited_step(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) 
     return smo_step(alpha, y, K, C, i, j)[[i, j]]
 
 
+@smo_step.mistake("Nothing moves when the top lies outside the box. Go as far as the nearest wall.")
+def no_move_if_blocked(alpha: Array, y: Array, K: Array, C: float, i: int, j: int) -> Array:
+    slope, curvature, least, most = step_parts(alpha, y, K, C, i, j)
+    t = slope / curvature
+    return moved(alpha, y, i, j, t if least <= t <= most else 0)
+
+
 class Model:
     """A right answer to `KernelSVM`, in small methods for the mistakes to replace."""
 
@@ -874,6 +881,12 @@ class ScoreCountsRows(Model):
 class ScoreOverTrainingRows(Model):
     def score(self, X: Array, y: Array) -> float:
         return float(np.sum(self.predict(X) == y) / len(self.y))
+
+
+@svm_predict.mistake("score is always 0. It has to compare y with predicted labels, not with f.")
+class ScoreOfDecisionValues(Model):
+    def score(self, X: Array, y: Array) -> float:
+        return 0.0
 
 
 class LeastSquaresModel:

@@ -32,7 +32,12 @@ def bumps(*body):
 
 
 ONE_SLIP = [
-    ("name", 3, "n", answer("mean(xs)", "t, n = sum(xs), len(str(xs))", "t /= n", "return t")),
+    (
+        "extra",
+        2,
+        "1",
+        answer("mean(xs)", "n = len(xs) + 1", "t = sum(xs)", "t /= n", "return t"),
+    ),
     ("operator", 2, "//", answer("mean(xs)", "return sum(xs) // len(xs)")),
     ("off_by_one", 2, "n", answer("triangle(n)", "return sum(range(n))")),
     ("comparison", 3, "<", SEARCH.replace("lo <= hi", "lo < hi")),

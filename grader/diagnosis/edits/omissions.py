@@ -1,12 +1,14 @@
 """Edits that add what was left out: a factor, a term, a power or a step."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from grader.diagnosis.code import Edit, called_name, names_read
 from grader.diagnosis.edits.site import Site
 
 _PRODUCTS = (ast.Mult, ast.Div, ast.MatMult, ast.USub)
+_HALVES, _DOUBLES = re.compile(r"0\.5 \*|\* 0\.5|/ 2\b"), re.compile(r"\b2 \* |[^*]\* 2\b")
 _SUMS = (ast.Add, ast.Sub)
 _PART = "index", "{it} is the whole, where a part of it is needed."
 _TYPE = "type", "{it} is {noun}, which is not the type that is needed here."
@@ -193,8 +195,9 @@ def _factors(site: Site, names: list[str]) -> Iterator[Edit]:
         # Anywhere along the way would do, but it is a product that a factor is dropped from.
         rank = 2.8 if isinstance(getattr(site.node, "op", None), _PRODUCTS) else 2.9
         yield site.wrap("sign", rank, f"{site.it} has the wrong sign.", "-{}")
-        yield site.wrap("factor", rank, words, "2 * {}")
-        yield site.wrap("factor", rank, words, "{} / 2")
+        for form, opposite in (("2 * {}", _HALVES), ("{} / 2", _DOUBLES)):
+            # It is likelier that the opposite factor, if there is one, does not belong.
+            yield site.wrap("factor", rank + bool(opposite.search(site.code.text)), words, form)
         yield site.wrap("factor", 4.7, f"{site.it} is upside down.", "1 / {}")
         root = "2 ** 0.5" if site.fact.sort != "symbol" else ""
         if sympy := site.facts.modules.get("sympy") if not root else None:

@@ -90,6 +90,8 @@ def _arithmetic(site: Site, symbol: str) -> Iterator[Edit]:
         words = _EXPLAINED.get((symbol, other), f"`{symbol}` is not the operator needed here.")
         kind = "sign" if {symbol, other} == {"+", "-"} else "operator"
         rank = 0 if symbol == "^" else 1.5 + index
+        if other == "*" and getattr(left, "value", None) == 1:
+            rank += 2  # Nobody means `1 * x`.
         if other == "@" and _is_summed(site):
             rank += 2  # It would only switch the sum off.
         edit = site.splice(kind, rank, words, span, other, mark)

@@ -241,7 +241,7 @@ def _sizes(site: Site) -> Iterator[Edit]:
     match site.node:
         case (
             ast.Call(func=ast.Name(id="len"), args=[array])
-            | ast.Attribute(attr="size", value=array)
+            | ast.Attribute(attr="size" | "ndim", value=array)
             | ast.Subscript(value=ast.Attribute(attr="shape", value=array))
         ):
             if site.facts.of(array).axes > 1:
@@ -293,7 +293,10 @@ def _items(site: Site, items: list[ast.expr]) -> Iterator[Edit]:
         words = f"{site.code.quote(one)} and {site.code.quote(other)} are the wrong way round."
         if is_index:
             words = f"the indices in {site.code.quote(site.parent)} are the wrong way round."
-        rank = 1.2 + len(items) / 3 + (j - i > 1) + isinstance(site.node.ctx, ast.Store) / 2
+        rank = 1.2 + len(items) / 3 + (j - i > 1)
+        facts = [site.facts.of(item) for item in (one, other)]
+        if isinstance(site.node.ctx, ast.Store) and not _likeness(*facts):
+            rank += 1.5  # Two values of one kind are more often confused where they are used.
         yield site.swap("index" if is_index else "order", rank, words, one, other)
     if not is_index and not called_name(site.parent).startswith(("zeros", "ones", "empty")):
         for item in items:

@@ -143,7 +143,7 @@ def spectrum_kernel(s, t, k):
     return sum(c * spectra[t][w] for w, c in spectra[s].items())
 
 
-# %% wrong spectrum_kernel: length of s used for both
+# %% wrong spectrum_kernel [t_cut_to_the_length_of_s]: length of s used for both
 def spectrum_kernel(s, t, k):
     a = Counter(s[i : i + k] for i in range(len(s) - k + 1))
     b = Counter(t[i : i + k] for i in range(len(s) - k + 1))

@@ -17,7 +17,11 @@ class ColumnsUpToSign(Numbers):
     def fault(self, args: Args, expected: np.ndarray, got: np.ndarray) -> str | None:
         if got.shape != expected.shape:
             return f"Expected {describe(expected)}, got {describe(got)}."
-        return super().fault(args, expected, _turned_like(expected, got))
+        fault = super().fault(args, expected, _turned_like(expected, got))
+        if fault is None or not np.isfinite(got).all():
+            return fault
+        column = min(column for _, column in self.differing(expected, got))
+        return f"Column {column} is not the expected one, nor is its negative."
 
     def alike(self, args: Args, known: np.ndarray, got: np.ndarray) -> bool:
         return super().alike(args, known, _turned_like(known, got))
