@@ -43,6 +43,8 @@ class Fact:
     """An array's kind of entry, in numpy's letters."""
     options: dict[str, str] = field(default_factory=dict)
     """A function's optional parameters, and their defaults."""
+    parameters: tuple[str, ...] = ()
+    """A function's first few parameters."""
     shown: str = ""
     """The value as Python writes it, if that is short."""
     digest: str = ""
@@ -63,6 +65,7 @@ class Fact:
             tuple(map(int, fact.get("shape", ())[:8])),
             str(fact.get("entries", "")),
             {k: str(v) for k, v in fact.get("options", {}).items() if k.isidentifier()},
+            tuple(map(str, fact.get("parameters", ())[:8])),
             printable(str(fact.get("shown", ""))[:60]).replace("`", "'"),
             str(fact.get("digest", ""))[:80],
             *(int(fact.get(name, 0)) for name in _COUNTS),

@@ -115,7 +115,9 @@ def _on_later_mistake(
 ) -> Remark:
     """Give the words of a named mistake that fits only a part of the cases, or only once mended."""
     opening = "Once that is mended, this remains: " if is_after_an_edit else ""
-    places = _on_edits(code, slip.edits).places if slip.edits else []
+    # A factor or a term can be made up for in many places, and the search stops at the first.
+    edits = [edit for edit in slip.edits if edit.kind not in ("factor", "term")]
+    places = _on_edits(code, edits).places if edits else []
     return Remark(slip.mistake, opening + hints[slip.mistake], places, is_named=True)
 
 

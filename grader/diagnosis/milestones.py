@@ -18,7 +18,6 @@ from grader.diagnosis.remarks import Remark
 
 _TOLERANCE = 1e-6
 _LARGEST_PLAIN_DENOMINATOR = 300
-_PARTLY = "It gets some of those values, but leaves the others out or gets them wrong."
 
 Numbers = Mapping[int, np.ndarray]
 """By case: the magnitudes of all that the answer worked out, sorted."""
@@ -38,10 +37,10 @@ def missed_milestone(code: Code, runner: EditRunner) -> Remark | None:
         cases = [case for case in numbers if milestone.forms(case)]
         found = [case for case in cases if _is_there(milestone, numbers, case)]
         if 2 * len(found) < len(cases):
-            advice = _PARTLY if _is_partly_there(milestone, numbers) else milestone.advice
+            if _is_partly_there(milestone, numbers):
+                return None  # Then the method is likely right, and advice on it would mislead.
             lack = "on most inputs does not arrive" if found else "never arrives"
-            lack = "does not fully arrive" if advice is _PARTLY else lack
-            words = f"This code {reached}{lack} at {milestone.what}. {advice}"
+            words = f"This code {reached}{lack} at {milestone.what}. {milestone.advice}"
             return Remark(milestone.id, words.rstrip(), is_named=True)
         if cases and not _is_surely_reached(milestone, numbers):
             return None  # A later one would be missed for a fault that may lie here.
@@ -64,7 +63,7 @@ def _is_partly_there(milestone: Milestone, numbers: Numbers) -> bool:
 
     def has_some(case: int, values: Sequence[float]) -> bool:
         held = [value for value in values if _holds(numbers[case], [value], False)]
-        return not all(map(_is_plain, held)) or 2 * len(held) >= max(len(values), 4)
+        return not all(map(_is_plain, held)) or 2 * len(held) >= max(len(values), 6)
 
     cases = [case for case in numbers if milestone.forms(case)]
     with_some = [c for c in cases if any(has_some(c, form) for form in milestone.forms(c))]

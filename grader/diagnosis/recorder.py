@@ -260,7 +260,7 @@ def _fact(value: Any, is_called: bool = False) -> dict[str, Any]:
     elif sort == "other" and callable(value):
         fact["sort"] = "function"
         if is_called and not isinstance(value, np.ufunc) and not inspect.isbuiltin(value):
-            fact["options"] = _options(value)
+            fact |= _signature(value)
     if sort == "number" or fact.get("entries") == "f":
         fact["digest"] = _digest(value)
     if _is_short(value) and len(text := repr(_as_python(value))) <= _LONGEST_SHOWN:
@@ -288,12 +288,14 @@ def _digest(value: Any) -> str:
     return f"{array.squeeze().shape} {array.ravel() @ weights:.7g}"
 
 
-def _options(function: Callable[..., Any]) -> dict[str, str]:
-    """Return a function's optional parameters, with each default that is a plain value."""
+def _signature(function: Callable[..., Any]) -> dict[str, Any]:
+    """Return a function's first parameters, and its optional ones with each plain default."""
     with contextlib.suppress(TypeError, ValueError):
-        return {
+        parameters = inspect.signature(function).parameters
+        options = {
             name: repr(p.default) if isinstance(p.default, int | float | str | None) else ""
-            for name, p in inspect.signature(function).parameters.items()
+            for name, p in parameters.items()
             if p.default is not p.empty
         }
+        return {"parameters": list(parameters)[:8], "options": options}
     return {}

@@ -68,6 +68,7 @@ is_psd = Exercise(
         Case("negative entries and a zero eigenvalue", [[2, -1, 0], [-1, 2, 0], [0, 0, 0]]),
         Case("two negative eigenvalues", [[1, 2, 2], [2, 1, 2], [2, 2, 1]]),
         Case("each pair is valid, the whole is not", [[1, 0.9, 0.1], [0.9, 1, 0.8], [0.1, 0.8, 1]]),
+        Case("no positive eigenvalue", [[-2.0, 0.5], [0.5, -1.0]]),
         Case("three valid points", [[4, -1, 2], [-1, 3, 0], [2, 0, 5]]),
         Case("not quite symmetric", [[2.0, 0.5], [0.4, 2.0]]),
         Case("far from symmetric", [[1.0, 5.0], [0.0, 2.0]]),

@@ -591,7 +591,10 @@ def steps_discarded(K: Array, y: Array, C: float, lr: float, n_steps: int) -> Fi
     return alpha, np.mean((y - K @ (alpha * y))[(alpha > 0) & (alpha < C)])
 
 
-@fit_dual.mistake("alpha ends only one step from its start. It has to move by every step.")
+@fit_dual.mistake(
+    "alpha ends only one step from its start. Each step has to begin at the alpha that the last "
+    "one gave, and the loop has to go on while alpha still moves."
+)
 def one_step_only(K: Array, y: Array, C: float, lr: float, n_steps: int) -> Fit:
     alpha = dual_step(np.zeros(len(y)), y, K, lr, C)
     return alpha, compute_bias(alpha, y, K, C)

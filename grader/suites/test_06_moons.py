@@ -225,7 +225,7 @@ def no_linear_accuracy(*case: Any) -> float:
 
 @compare_kernels.milestone(
     "the cubic SVM's test accuracy",
-    "Compare its degree, gamma and coef0 with (x·z + 1)³.",
+    "Its kernel is (x·z + 1)³, a function of the dot product of two points.",
 )
 def no_cubic_accuracy(*case: Any) -> float:
     return accuracy_of("poly", *case)

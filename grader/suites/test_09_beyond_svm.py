@@ -292,6 +292,15 @@ def no_coordinates(K: Array, n_components: int) -> Any:
     return kernel_pca(K, n_components)
 
 
+@kernel_pca.mistake(
+    "This is ordinary PCA on the rows of K, which are not the features. The components come from "
+    "the eigenvectors of the centred K itself."
+)
+def ordinary_pca_on_rows(K: Array, n_components: int) -> Array:
+    rows = K - K.mean(axis=0)
+    return rows @ np.linalg.eigh(rows.T @ rows)[1][:, ::-1][:, :n_components]
+
+
 kept_variance = Value(atol=0.01, needs=["center_gram", "kernel_pca"])
 
 

@@ -36,9 +36,9 @@ def test_a_rescaled_milestone_is_neither_missed_nor_said_to_be_right():
     assert not verdict_on(bumps(scaled, ANOTHER_CURVE)).diagnosis
 
 
-def test_a_milestone_that_is_partly_there_gets_no_advice_on_its_formula():
+def test_a_milestone_that_is_partly_there_is_not_called_missing():
     skipping = [line.replace("enumerate(Z)", "enumerate(Z[:1])") for line in BY_LOOPS]
-    assert verdict_on(bumps(*skipping)).hint.endswith("leaves the others out or gets them wrong.")
+    assert not verdict_on(bumps(*skipping)).diagnosis
 
 
 def test_nothing_is_called_missing_that_lies_in_a_line_which_never_ran():

@@ -33,6 +33,13 @@ def bumps(*body):
 
 ONE_SLIP = [
     (
+        "name",
+        4,
+        "n",
+        "def total(xs): return sum(xs)\n"
+        + answer("mean(xs)", "n = len(xs)", "return total(n) / n"),
+    ),
+    (
         "extra",
         2,
         "1",

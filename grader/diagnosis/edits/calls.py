@@ -29,6 +29,7 @@ _FAMILIES = """
 """
 _ALONG_AN_AXIS = {"sum", "mean", "prod", "max", "min", "argmax", "argmin", "var", "std", "median"}
 _ALONG_AN_AXIS |= {"all", "any", "norm", "cumsum", "sort", "argsort", "average", "count_nonzero"}
+_ALONG_AN_AXIS |= {"flip"}
 _JOINING = {"stack", "concatenate", "repeat", "append"}
 TAKE_A_SIZE = {"zeros", "ones", "empty", "full", "eye", "identity", "arange", "range"}
 _NEW_FOR_IN_PLACE = {"sort": "sorted({}REST)", "reverse": "{}[::-1]"}
@@ -139,6 +140,10 @@ def _arguments(site: Site) -> Iterator[Edit]:
         yield site.splice("extra", 4.4, words, site.without(everything, args[-1]), "", args[-1])
     if not site.facts.failure or any(isinstance(a, ast.Starred) for a in args):
         return
+    for argument, parameter in zip(args, site.facts.of(call.func).parameters, strict=False):
+        if parameter in site.names and isinstance(argument, ast.Name) and argument.id != parameter:
+            words = f"{code.quote(argument)} is passed where {callee} expects its `{parameter}`."
+            yield site.splice("name", 2, words, code.span(argument), parameter, argument)
     if len(args) > 1:
         words = f"{callee} takes these as one argument, so they need brackets of their own."
         splices = bracketed(code.span(args[0])[0], code.span(args[-1])[1])

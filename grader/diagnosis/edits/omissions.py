@@ -111,6 +111,8 @@ def _steps(site: Site) -> Iterator[Edit]:
             "mask" if fact.entries == "b" else "array",
             "matrix" if fact.axes > 1 else "vector",
         ]
+        if fact.entries == "b" and called_name(site.parent) in ("any", "all"):
+            groups.remove("mask")  # It is brought down to one value already.
         if fact.entries == "i":
             groups.append("integers")
     for (kind, words), rank, forms in (step for g in groups for step in _STEPS.get(g, ())):

@@ -173,6 +173,12 @@ def _built_in(site: Site, sorts: tuple[str, ...]) -> Iterator[Edit]:
             rank = 1 if name == setting else 1.4 if name in site.unused else 4.6
             words = f"{site.it} is built in, where the value has to follow from the arguments."
             yield site.rewrite("built_in", rank, words + site.never_used(name), name)
+    counters = [name for name, fact in site.names.items() if fact.sort == "whole"]
+    vectors = [name for name, fact in site.names.items() if fact.axes == 1]
+    for vector, counter in itertools.product(vectors, counters) if "number" in sorts else ():
+        words = f"{site.it} is built in, where the value has to change with `{counter}`."
+        if isinstance(site.parent, ast.BinOp):
+            yield site.rewrite("built_in", 3.6, words, f"{vector}[{counter}]")
     for value in site.context.wording.stated.get(setting or "", ())[:6]:
         yield site.rewrite("setting", 1.8, f"`{setting}` is set to the wrong value.", value)
 
@@ -194,8 +200,10 @@ def _numbers(site: Site, value: float) -> Iterator[Edit]:
     if kind in ("constant", "power"):
         inverse = {1 / value: 4.0, value * 2: 4.5, value / 2: 4.5} if value else {}
         others = inverse | {0: 3.3, 1: 3.3, 2: 4, 0.5: 4.5, -value: 3.2} | others
+        if isinstance(value, float) and value >= 1000:  # As in `1e4` for `1e-4`.
+            others |= {1 / value: 2}
         if 0 < value < 0.1:  # An allowance for rounding.
-            others |= {1e-8: 3, 1e-12: 4}
+            others |= {1e-8: 2.5, 1e-12: 4}
     else:
         others = {-1: 2.6, 0: 2.6} | others
     # The 1 of a reciprocal stands for no value: anything else there would be a missing factor.
@@ -257,7 +265,7 @@ def _indices(site: Site) -> Iterator[Edit]:
     array, index = site.node.value, site.node.slice
     span, words = site.code.span(index), f"{site.it} picks the wrong part."
     if isinstance(index, ast.Tuple):
-        if [site.facts.of(item).axes for item in index.elts] == [1, 1]:
+        if [len(site.facts.of(item).shape) for item in index.elts] == [1, 1]:
             pairs = f"{site.it} pairs the two indices entry by entry, and so picks no block."
             yield site.rewrite("index", 1, pairs, "{}[{}][:, {}]", array, *index.elts)
         for item in index.elts:
