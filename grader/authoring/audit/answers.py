@@ -82,4 +82,6 @@ def _as_answer(name: str, function: Any) -> str:
     definition.name, definition.decorator_list, definition.returns = name, [], None
     for parameter in definition.args.args:
         parameter.annotation = None
+    if any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(definition)):
+        return ""  # It calls the right answer, and in a notebook would call itself.
     return ast.unparse(definition)
