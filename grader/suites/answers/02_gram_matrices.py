@@ -414,7 +414,7 @@ def poly_gram(X, Z, degree, gamma, coef0):
     return (X @ Z.T + coef0) ** degree
 
 
-# %% wrong poly_gram: repeated squaring is right only for degrees 1 and 2
+# %% wrong poly_gram [squared_again_and_again]: repeated squaring is right only for degrees 1 and 2
 def poly_gram(X, Z, degree, gamma, coef0):
     K = gamma * X @ Z.T + coef0
     for _ in range(degree - 1):

@@ -537,7 +537,7 @@ def product_features(A, B):
     return np.linalg.qr(Phi.T, mode="r").T
 
 
-# %% wrong product_features: tiles both; right only when p and q are coprime
+# %% wrong product_features [both_tiled]: tiles both; right only when p and q are coprime
 def product_features(A, B):
     return np.tile(A, B.shape[1]) * np.tile(B, A.shape[1])
 
