@@ -1,6 +1,7 @@
 """03_rbf_reach: γ as a distance, γ from the data, and sums of bumps."""
 
 import functools
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -66,7 +67,7 @@ def gamma_squared(gamma: float) -> float:
     "is 1/e."
 )
 def value_at_one_over_e(gamma: float) -> float:
-    return np.exp(-gamma / np.e**2)
+    return np.exp(-gamma / math.e**2)
 
 
 @rbf_reach.mistake(
@@ -82,7 +83,7 @@ def value_at_one(gamma: float) -> float:
     "exponent is −1."
 )
 def exponent_set_to_one_over_e(gamma: float) -> float:
-    return np.sqrt(1 / (np.e * gamma))
+    return np.sqrt(1 / (math.e * gamma))
 
 
 @rbf_reach.milestone(
