@@ -74,6 +74,19 @@ class _OnACopy(_OnTheNotebook):
                 scope[name] = copy.deepcopy(value)
         return scope
 
+    def _record(
+        self, recorder: Recorder, notebook: dict[str, Any], case: Any
+    ) -> BaseException | None:
+        """Run the recorder's code on one case, and return the error that stopped it, if any."""
+        scope = recorder.start(self._scope(notebook))
+        try:
+            with calls.seeded():
+                recorder.metered(self._define)(recorder.code, scope, notebook)
+                calls.invoke(scope, self._request, case, recorder.metered)
+        except (Exception, SystemExit, meter.Exhausted) as error:
+            return error
+        return None
+
 
 @dataclasses.dataclass(frozen=True)
 class Watching(_OnACopy):
@@ -86,13 +99,7 @@ class Watching(_OnACopy):
         last_error = None
         with no_effects():
             for case in self._request.calls:
-                scope, last_error = recorder.start(self._scope(notebook)), None
-                try:
-                    with calls.seeded():
-                        recorder.metered(self._define)(recorder.code, scope, notebook)
-                        calls.invoke(scope, self._request, case, recorder.metered)
-                except (Exception, SystemExit, meter.Exhausted) as error:
-                    last_error = error
+                last_error = self._record(recorder, notebook, case)
             return json.dumps(recorder.report(last_error))
 
 
@@ -107,14 +114,8 @@ class Collecting(_OnACopy):
         numbers: list[np.ndarray | None] = []
         with no_effects():
             for case in self._request.calls:
-                scope = collector.start(self._scope(notebook))
-                try:
-                    with calls.seeded():
-                        collector.metered(self._define)(collector.code, scope, notebook)
-                        calls.invoke(scope, self._request, case, collector.metered)
-                    numbers.append(collector.numbers)
-                except (Exception, SystemExit, meter.Exhausted):
-                    numbers.append(None)
+                error = self._record(collector, notebook, case)
+                numbers.append(collector.numbers if error is None else None)
         return [numbers, sorted(filter(None, collector.lines_run))]
 
 
